@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from audits.errors import Refused
 from audits.formats.json_values import strict
+from audits.integrity.evidence import NO_EVIDENCE, Evidence
 from audits.rowsets import FixtureRows, parse_fixtures
 
 Verdict = Literal["pass", "fail", "error"]
@@ -37,13 +38,15 @@ class Record:
     metadata: dict[str, Any]
     db_id: str
     fixtures: tuple[FixtureRows, ...]
+    evidence: Evidence = NO_EVIDENCE
 
     @property
     def needs_rows(self) -> bool:
         return bool(self.db_id) and not self.fixtures
 
 
-_FIELDS = frozenset(field.name for field in fields(Record)) - {"line"}
+# A column named "evidence" is no field: BIRD keeps its hints there.
+_FIELDS = frozenset(field.name for field in fields(Record)) - {"line", "evidence"}
 _SPELLINGS = {name.replace("_", ""): name for name in _FIELDS}
 # 1.0 and 0.0 are how a data frame writes a column of ones and zeros that has gaps.
 _VERDICTS: dict[str, Verdict] = {
