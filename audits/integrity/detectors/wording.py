@@ -1,0 +1,38 @@
+"""Bounded phrases for explanations, and the choice of the one claim that is shown."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from audits.integrity.claims import Claim
+
+_NAMED = 5
+
+
+def quoted(text: str, most: int = 80) -> str:
+    line = " ".join(text[: most * 4].split())
+    cut = line if len(line) <= most and len(text) <= most * 4 else f"{line[: most - 1]}…"
+    # Decoded JSON can spell what no database or page can hold.
+    return f"“{cut}”".encode(errors="backslashreplace").decode().replace("\0", "\\u0000")
+
+
+def listed(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    if len(names) > _NAMED:
+        names[_NAMED:] = [f"{len(names) - _NAMED:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def stands(claim: Claim) -> bool:
+    """Whether the claim itself gives the gate no reason to decline it."""
+    return not (claim.unconnected or claim.asked or claim.benign)
+
+
+def strongest(claims: Sequence[tuple[str, Claim]], also: str) -> Claim:
+    """Each claim comes with its place. Dismissing the one shown dismisses all, so it names the others."""
+    place, best = max(claims, key=lambda one: _strength(one[1]))
+    others = [name for name, claim in claims if name != place and stands(claim)]
+    return replace(best, explanation=f"{best.explanation} {also}: {listed(others)}.") if others else best
+
+
+def _strength(claim: Claim) -> tuple[bool, ...]:
+    return not claim.unconnected, not claim.asked, not claim.benign, claim.certain
