@@ -68,6 +68,10 @@ class FixtureFolder:
             self._databases[db_id] = self._find(db_id)
         return list(self._databases[db_id])
 
+    def content_of(self, database: Database) -> Path:
+        """The file that its queries read: itself, or a copy with its journal applied."""
+        return self._content[database.path]
+
     def run(self, db_id: str, candidate: str, reference: str) -> tuple[FixtureRows, ...]:
         """Both queries' results on each database. Whatever a query does wrong is that side's error."""
         [(_, fixtures)] = self.run_all([Job(None, db_id, candidate, reference)])

@@ -3,6 +3,7 @@
 import sqlite3
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,8 @@ _READING_PRAGMAS = frozenset(
     }
 )
 _FAULTS_OF_THE_FILE = frozenset({sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB})
+
+Authoriser = Callable[[int, str | None, str | None, str | None, str | None], int]
 
 
 class Unreadable(Exception):
@@ -67,7 +70,7 @@ def trimmed(sql: str) -> str:
     return sql.rstrip("; \t\r\n")
 
 
-def run_query(path: Path, sql: str, limits: Limits) -> RowSet:
+def run_query(path: Path, sql: str, limits: Limits, authorise: Authoriser | None = None) -> RowSet:
     """Only for the worker process: SQLite's memory limit binds the whole process and cannot be raised."""
     sql = trimmed(sql)
     if not sql:
@@ -75,17 +78,17 @@ def run_query(path: Path, sql: str, limits: Limits) -> RowSet:
     try:
         # A connection for each query, so that nothing carries over to the next.
         with closing(connect(path)) as connection:
-            _restrict(connection, limits)
-            return _fetch(connection.execute(sql), limits)
-    except MemoryError:
-        return RowSet(error=f"stopped at the memory limit of {limits.memory_bytes:,} bytes")
-    except (sqlite3.Error, ValueError) as error:
+            confine(connection, limits)
+            connection.set_authorizer(authorise or only_reading)
+            return fetch(connection.execute(sql), limits)
+    except (sqlite3.Error, ValueError, MemoryError) as error:
         if getattr(error, "sqlite_errorcode", None) in _FAULTS_OF_THE_FILE:
             raise Unreadable(str(error)) from None
-        return _failure(error, limits)
+        return failure(error, limits)
 
 
-def _restrict(connection: sqlite3.Connection, limits: Limits) -> None:
+def confine(connection: sqlite3.Connection, limits: Limits) -> None:
+    """Hold everything on this connection to the limits on time and memory, from now."""
     connection.execute(f"PRAGMA hard_heap_limit = {limits.memory_bytes:d}")
     # Otherwise a runaway sort fills the disk instead of meeting the memory limit.
     connection.execute("PRAGMA temp_store = MEMORY")
@@ -95,7 +98,6 @@ def _restrict(connection: sqlite3.Connection, limits: Limits) -> None:
         connection.setconfig(sqlite3.SQLITE_DBCONFIG_DQS_DML, True)
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.cell_bytes)
-    connection.set_authorizer(_authorise)
     connection.text_factory = _decode
     deadline = time.monotonic() + limits.seconds
     connection.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CLOCK_CHECKS)
@@ -109,7 +111,7 @@ def _open_virtual_tables(connection: sqlite3.Connection) -> None:
             connection.execute("SELECT 1 FROM pragma_table_info(?)", (name,))
 
 
-def _authorise(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+def only_reading(action: int, first: str | None, second: str | None, *_: str | None) -> int:
     allowed = (
         action in _READING_ACTIONS
         or (action == sqlite3.SQLITE_FUNCTION and second not in _UNSAFE_FUNCTIONS)
@@ -129,7 +131,7 @@ def _decode(data: bytes) -> str | RawText:
     return RawText(data) if "\0" in text else text
 
 
-def _fetch(cursor: sqlite3.Cursor, limits: Limits) -> RowSet:
+def fetch(cursor: sqlite3.Cursor, limits: Limits) -> RowSet:
     if cursor.description is None:
         return RowSet(error="not a query: there is no statement that returns rows")
     columns = tuple(column[0] for column in cursor.description)
@@ -151,7 +153,9 @@ def _size(cell: Cell) -> int:
     return len(cell.data) if isinstance(cell, RawText) else 8
 
 
-def _failure(error: Exception, limits: Limits) -> RowSet:
+def failure(error: Exception, limits: Limits) -> RowSet:
+    if isinstance(error, MemoryError):
+        return RowSet(error=f"stopped at the memory limit of {limits.memory_bytes:,} bytes")
     match getattr(error, "sqlite_errorcode", None):
         case sqlite3.SQLITE_INTERRUPT:
             return timed_out(limits)

@@ -11,10 +11,11 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from audits.rowsets.query import Limits, Unreadable, run_query, timed_out
 from audits.rowsets.values import RowSet
@@ -22,6 +23,8 @@ from audits.rowsets.values import RowSet
 _GRACE_SECONDS = 1.0
 # Not multiprocessing: forking is unsafe in a threaded server, and spawning runs the caller's script again.
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+T = TypeVar("T")
 
 
 class Interrupted(Exception):
@@ -38,11 +41,15 @@ class Worker:
         self._lock = Lock()  # So that no process starts just after an interrupt.
 
     def run(self, path: Path, sql: str) -> RowSet:
+        return self.call(run_query, path, sql)
+
+    def call(self, task: Callable[[Path, T, Limits], RowSet], path: Path, request: T) -> RowSet:
+        """Have the process run `task`, a module's function, under the same watch as a query."""
         if self._process is None or self._process.poll() is not None:
             self._start()
         started = time.monotonic()
         try:
-            _send(self._requests, (path, sql, self._limits))
+            _send(self._requests, (task, path, request, self._limits))
             reply = pickle.load(self._replies)
         except (EOFError, OSError, pickle.UnpicklingError):
             self._end()
@@ -105,11 +112,11 @@ def serve() -> None:
     replies.flush()
     with suppress(EOFError):
         while True:
-            path, sql, limits = pickle.load(requests)
+            task, path, request, limits = pickle.load(requests)
             # This watchdog is a C thread: it ends the process even while SQLite is stuck inside one step.
             faulthandler.dump_traceback_later(limits.seconds + _GRACE_SECONDS, exit=True)
             try:
-                reply: RowSet | Unreadable = run_query(path, sql, limits)
+                reply: RowSet | Unreadable = task(path, request, limits)
             except Unreadable as error:
                 reply = error
             faulthandler.cancel_dump_traceback_later()
