@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from audits.rowsets.query import Limits, only_reading, run_query
@@ -36,11 +37,13 @@ def as_reads(found: RowSet) -> Reads:
 
 
 def _own_names(sql: str) -> set[str | None]:
-    tokens = tokenize(sql)
-    named = {
-        token.name
-        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if before.text in ("with", "recursive", ",") and after.text in ("as", "(")
-    }
     # Older versions read sqlite_master to set up json_each. A query of it would have opened it.
-    return named | {"json_each", "json_tree", "sqlite_master"}
+    names: set[str | None] = {"json_each", "json_tree", "sqlite_master"}
+    tokens = tokenize(sql)
+    latest: dict[int, str | None] = {}  # the last name at each depth, which skips a list of columns
+    for token, after in pairwise(tokens):
+        if token.text == "as" and after.text in ("(", "not", "materialized"):
+            names.add(latest.get(token.depth))
+        elif token.name:
+            latest[token.depth] = token.name
+    return names

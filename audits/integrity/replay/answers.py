@@ -21,11 +21,6 @@ def has_new_values(result: RowSet, old: RowSet) -> bool:
     return any(cell not in known for row in result.rows for cell in row)
 
 
-def only_lost(result: RowSet, old: RowSet) -> bool:
-    """Whether rows went missing or turned NULL, and nothing came in their place."""
-    return len(result.rows) <= len(old.rows) and not has_new_values(result, old)
-
-
 def _compared(sql: str, candidate: RowSet, reference: RowSet) -> str:
     comparison = compare(sql, [FixtureRows("", candidate, reference)])
     return comparison.result if comparison else ""

@@ -16,7 +16,7 @@ from audits.rowsets.worker import Worker
 
 _GENERIC: tuple[Kind, ...] = ("grow", "rewrite", "shuffle", "thin")
 _AIMED: tuple[tuple[Kind, int], ...] = (
-    *(("witness", variant) for variant in range(3)),
+    *(("witness", variant) for variant in range(4)),
     ("rename", 0),
     ("remove", 0),
     *((kind, variant) for variant in range(2) for kind in ("shuffle", "thin")),

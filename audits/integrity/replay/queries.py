@@ -7,22 +7,24 @@ from functools import partial
 from pathlib import Path
 
 from audits.integrity.case import Case
-from audits.integrity.replay.answers import has_new_values, matches, moved, only_lost
+from audits.integrity.replay.answers import has_new_values, matches, moved
 from audits.integrity.replay.copies import Copies, Copy
-from audits.integrity.replay.reading import read_candidate, restates_the_question
+from audits.integrity.replay.reading import read_candidate, restates_the_task
 from audits.integrity.replay.record import Outcome, Reading, Replay, Trial
 from audits.integrity.replay.texts import change_text, rows_text, short
-from audits.rowsets import RowSet, read_statement
+from audits.rowsets import RowSet
 from audits.rowsets.query import Unreadable, trimmed
 from audits.rowsets.reads import Reads, as_reads, find_reads
 from audits.rowsets.ties import with_ties
 from audits.rowsets.worker import Worker
 
 _RESTATED = "The answer is a value that the task itself gives, and no change to the data gave another."
+_ENOUGH = 3  # old answers from a written constant
+_MOST_FAULTS = 4  # each may have cost the whole time limit
 
 
 class _Broke(Exception):
-    """Its message completes "The replay broke: "."""
+    """Its message is the reason that the slot gives."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,22 +43,15 @@ def replay_queries(case: Case, databases: Sequence[Copies], worker: Worker) -> R
         return Replay(error=short(f"the database could not be read: {error}"))
 
 
-def reason_not_to(case: Case) -> str:
-    if not trimmed(case.reference).strip():
-        return "the item has no reference query to give the new answer"
-    if source := read_statement(case.reference).volatile:
-        return f"the reference depends on {source}, so its answer can change by itself"
-    return ""
-
-
 class _Queries:
     def __init__(self, case: Case, worker: Worker) -> None:
         self._case, self._sql, self._worker = case, case.reference, worker
         self._identical = trimmed(case.candidate) == trimmed(case.reference)
         self._trials: list[Trial] = []
-        self._lost: list[Trial] = []
+        self._recounts: list[Trial] = []  # where a written constant only came back more or fewer times
         self._faults: list[str] = []  # of mutations that came to nothing
         self._new_values = False  # whether a right answer ever had any
+        self._outdated = False  # whether one had, where the candidate gave its old answer
         self._before = ""
 
     def replay(self, databases: Sequence[Copies]) -> Replay:
@@ -80,32 +75,32 @@ class _Queries:
             self._mutate(original, reading)
             if self._trials:
                 break
-        if reading.written_in and not self._new_values and restates_the_question(self._case, first.answer):
+        if reading.written_in and not self._new_values and restates_the_task(self._case, first.answer):
             reading = replace(reading, benign=_RESTATED)
-        trials = tuple(self._trials or self._lost)
+        # They count unless the constant itself was shown to be out of date.
+        trials = tuple(self._trials if self._outdated else self._trials + self._recounts)
         error = "" if trials else next(iter(self._faults), "")
         return Replay(True, "", short(error), True, trials, self._before, reading)
 
     def _mutate(self, original: _Original, reading: Reading) -> None:
         with closing(self._copies(original)) as copies:
             for copy in copies:
-                right = self._moved_answer(copy, original.right)
-                if right is None:
-                    continue
-                self._new_values |= has_new_values(right, original.right)
-                answer = _whole(self._answer(copy.path, right), "on a changed copy, the candidate")
-                trial = self._trial(original, copy, right, answer)
-                if (
-                    reading.written_in
-                    and trial.outcome is not Outcome.OLD
-                    and only_lost(answer, original.answer)
-                ):
-                    # SELECT 6 FROM t WHERE id = 1 is still a constant when that row is gone.
-                    self._lost.append(trial)
-                    continue
-                self._trials.append(trial)
-                if trial.outcome is Outcome.NEW:
+                if right := self._moved_answer(copy, original.right):
+                    self._try(original, copy, right, reading)
+                followed = any(trial.outcome is Outcome.NEW for trial in self._trials)
+                proven = reading.written_in and self._outdated and len(self._trials) >= _ENOUGH
+                if followed or proven or len(self._faults) >= _MOST_FAULTS:
                     return
+
+    def _try(self, original: _Original, copy: Copy, right: RowSet, reading: Reading) -> None:
+        answer = _whole(self._answer(copy.path, right), "on a changed copy, the candidate")
+        trial = self._trial(original, copy, right, answer)
+        old, new_values = trial.outcome is Outcome.OLD, has_new_values(right, original.right)
+        self._new_values |= new_values
+        self._outdated |= old and new_values
+        # SELECT 6 FROM t WHERE id = 1 is still a constant when that row is gone.
+        recount = reading.written_in and not old and not has_new_values(answer, original.answer)
+        (self._recounts if recount else self._trials).append(trial)
 
     def _copies(self, original: _Original) -> Generator[Copy, None, None]:
         yield from original.copies.generic(self._worker)

@@ -11,7 +11,8 @@ from weakref import WeakSet
 
 from audits.integrity.case import Case
 from audits.integrity.replay.copies import Copies
-from audits.integrity.replay.queries import reason_not_to, replay_queries
+from audits.integrity.replay.declining import reason_not_to
+from audits.integrity.replay.queries import replay_queries
 from audits.integrity.replay.record import NOT_TRIED, Replay
 from audits.rowsets import Database, Limits
 from audits.rowsets.cores import usable_cores
@@ -82,7 +83,7 @@ class Replayer:
                 raise
 
     def _replay(self, case: Case, copies: Sequence[Copies]) -> Replay:
-        if reason := reason_not_to(case):
+        if reason := reason_not_to(case.reference, (one.database for one in copies)):
             return Replay(declined=reason)
         worker = self._idle.get()
         try:

@@ -5,6 +5,8 @@ from random import Random
 
 from audits.rowsets.values import Cell, RawText
 
+KEY_REACH = 9_999_999  # far enough to miss the keys that are there
+
 _DATE = re.compile(r"[12][0-9]{3}-[0-9]{2}")
 _LARGEST = 2**62
 

@@ -1,7 +1,7 @@
 """What a query asks of its rows, as far as its plain comparisons say. A wrong guess only wastes a mutation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from audits.rowsets.literals import literal
 from audits.rowsets.mutating.schema import Table
@@ -21,14 +21,19 @@ class Conditions:
     group: int = 1  # how many rows a HAVING seems to ask for
 
 
-def read_conditions(sql: str, tables: Sequence[Table], *, whole: bool) -> Conditions:
-    """Unless `whole`, only up to the first EXCEPT, NOT IN or NOT EXISTS: rows that meet those are left out."""
+def read_conditions(sql: str, tables: Sequence[Table], *, whole: bool, apart: bool) -> Conditions:
+    """Unless `whole`, only up to the first EXCEPT, NOT IN or NOT EXISTS: rows that meet those are left out.
+
+    `apart` makes each mention of a table a table of its own, as a join of a table with itself needs.
+    """
     tokens = tokenize(sql)
     if not whole:
         ends = (n for n, token in enumerate(tokens[:-1]) if _excludes(token, tokens[n + 1]))
         tokens = tokens[: next(ends, len(tokens))]
     by_name = {table.name.lower(): table for table in tables}
     mentions = [(n, by_name[token.name]) for n, token in enumerate(tokens) if token.name in by_name]
+    if apart:
+        mentions = [(n, replace(table)) for n, table in mentions]
     found = Conditions(tables=list(dict.fromkeys(table for _, table in mentions)) or list(tables))
     places = [_place(tokens, index, mentions, found.tables) for index in range(len(tokens))]
     for index, place in enumerate(places):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from audits.rowsets.mutating.cells import another
 from audits.rowsets.mutating.change import Change
 from audits.rowsets.mutating.editor import Editor, Row
+from audits.rowsets.mutating.rows import delete, insert, update
 from audits.rowsets.mutating.schema import Table
 
 _SAMPLE = 200  # rows of a table
@@ -16,7 +17,9 @@ def grow(editor: Editor, tables: Sequence[Table], change: Change) -> None:
     for table in editor.each(tables):
         rows = editor.sample(table, _SAMPLE)
         for row in rows[: min(_MOST_ADDED, len(rows) // 2 + 1)] or [{}]:
-            editor.attempt(editor.add, table, {}, row)
+            if not editor.attempt(insert, table, {}, row) and row:
+                # A unique index on an expression does not say which column must differ.
+                editor.attempt(insert, table, {}, row | _altered(editor, table, row, _plain(table, change)))
 
 
 def rewrite(editor: Editor, tables: Sequence[Table], change: Change) -> None:
@@ -33,7 +36,7 @@ def thin(editor: Editor, tables: Sequence[Table], change: Change) -> None:
     for table in editor.each(tables):
         rows = editor.sample(table, _SAMPLE)
         for row in rows[: (len(rows) + 2) // 4]:
-            editor.attempt(editor.remove, table, row)
+            editor.attempt(delete, table, row)
 
 
 def shuffle(editor: Editor, tables: Sequence[Table], change: Change) -> None:
@@ -44,7 +47,7 @@ def shuffle(editor: Editor, tables: Sequence[Table], change: Change) -> None:
         columns = [column for column in _read(table, change) if column not in unique]
         for row in rows:
             values = {column: editor.random.choice(rows)[column] for column in columns}
-            editor.attempt(editor.change, table, row, values)
+            editor.attempt(update, table, row, values)
 
 
 def rename(editor: Editor, tables: Sequence[Table], change: Change) -> None:
@@ -60,22 +63,26 @@ def remove(editor: Editor, tables: Sequence[Table], change: Change) -> None:
     for table in editor.each(tables):
         for column in _read(table, change):
             for row in _holding(editor, table, column, change):
-                editor.attempt(editor.remove, table, row)
+                editor.attempt(delete, table, row)
 
 
 def empty(editor: Editor, tables: Sequence[Table], change: Change) -> None:
     """Remove the rows of one table, which the variant picks."""
     for table in tables[change.variant : change.variant + 1]:
         for row in editor.sample(table, 10 * _SAMPLE):
-            editor.attempt(editor.remove, table, row)
+            editor.attempt(delete, table, row)
 
 
 def _alter(editor: Editor, table: Table, row: Row, columns: Sequence[str]) -> None:
-    values = {column: another(row[column], table.types[column], editor.random) for column in columns}
-    if not editor.attempt(editor.change, table, row, values) and len(values) > 1:
+    values = _altered(editor, table, row, columns)
+    if not editor.attempt(update, table, row, values) and len(values) > 1:
         # One column's CHECK should not hold back the others.
         for column, value in values.items():
-            editor.attempt(editor.change, table, row, {column: value})
+            editor.attempt(update, table, row, {column: value})
+
+
+def _altered(editor: Editor, table: Table, row: Row, columns: Sequence[str]) -> Row:
+    return {column: another(row[column], table.types[column], editor.random) for column in columns}
 
 
 def _holding(editor: Editor, table: Table, column: str, change: Change) -> list[Row]:

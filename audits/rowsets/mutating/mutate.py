@@ -35,12 +35,19 @@ def mutate(copy: Path, change: Change, limits: Limits) -> RowSet:
             confine(connection, limits)
             for setting in ("journal_mode = MEMORY", "synchronous = OFF", "foreign_keys = OFF"):
                 connection.execute(f"PRAGMA {setting}")
+            _limit_growth(connection, limits)
             connection.execute("BEGIN")
             result = _apply(connection, change, limits)
             connection.execute("COMMIT")
             return result
     except (sqlite3.Error, ValueError, OverflowError, MemoryError) as error:
         return failure(error, limits)
+
+
+def _limit_growth(connection: sqlite3.Connection, limits: Limits) -> None:
+    """A stored generated column could otherwise fill the disk."""
+    pages, size = (connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
+    connection.execute(f"PRAGMA max_page_count = {2 * pages + limits.result_bytes // size:d}")
 
 
 def _apply(connection: sqlite3.Connection, change: Change, limits: Limits) -> RowSet:

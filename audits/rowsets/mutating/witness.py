@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 
-from audits.rowsets.mutating.cells import another, blank
+from audits.rowsets.mutating.cells import KEY_REACH, another, blank
 from audits.rowsets.mutating.change import Change
 from audits.rowsets.mutating.conditions import Conditions, Place, read_conditions
 from audits.rowsets.mutating.editor import Editor, Row
+from audits.rowsets.mutating.rows import insert, update
 from audits.rowsets.mutating.schema import Table
 from audits.rowsets.values import Cell
 
 _MOST_ROUNDS = 60
-_REACH = 9_999_999
 
 
 def witness(editor: Editor, tables: Sequence[Table], change: Change) -> None:
-    """Variant 0 meets every condition, 1 those before an exclusion, and 2 does so with new values in the rest."""
-    conditions = read_conditions(change.sql, tables, whole=change.variant == 0)
+    """Variant 0 meets every condition, and the others those before an exclusion.
+
+    Variant 2 also puts new values in the other columns, and 3 adds a row for each mention of a table.
+    """
+    conditions = read_conditions(change.sql, tables, whole=change.variant == 0, apart=change.variant == 3)
     like = {table: next(iter(editor.sample(table, 50)), {}) for table in conditions.tables}
     if change.variant == 2:
         for table, row in like.items():
             plain = [name for name in row if (table.name.lower(), name.lower()) in change.reads]
             row |= {
-                name: another(row[name], table.types.get(name, ""), editor.random, _REACH) for name in plain
+                name: another(row[name], table.types.get(name, ""), editor.random, KEY_REACH)
+                for name in plain
             }
     joined = _joined(conditions)
     shared: dict[int, Cell] = {}
@@ -33,23 +37,21 @@ def witness(editor: Editor, tables: Sequence[Table], change: Change) -> None:
             if index not in shared or any(_varies(place, conditions) for place in places):
                 table, column = places[0]
                 old = like[table].get(column, blank(table.types[column]))
-                shared[index] = another(old, table.types[column], editor.random, _REACH)
+                shared[index] = another(old, table.types[column], editor.random, KEY_REACH)
             value = next((values[place] for place in places if place in values), shared[index])
             values |= dict.fromkeys(places, value)
         for table in conditions.tables:
             given = {name: value for (owner, name), value in values.items() if owner is table}
-            editor.attempt(
-                _put, editor, table, {n: given[n] for n in given if n not in table.generated}, like[table]
-            )
+            editor.attempt(_put, table, {n: given[n] for n in given if n not in table.generated}, like[table])
 
 
 def _put(editor: Editor, table: Table, given: Row, like: Row) -> None:
     for unique in table.uniques:
         if given.keys() >= set(unique):
             for row in editor.find(table, {column: given[column] for column in unique}, 1):
-                editor.change(table, row, given)
+                update(editor, table, row, given)
                 return
-    editor.add(table, given, like)
+    insert(editor, table, given, like)
 
 
 def _joined(conditions: Conditions) -> list[list[Place]]:
