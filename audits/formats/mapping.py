@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from audits.errors import Refused
+from audits.formats.evidence import LEFT_OUT, TELLING
 from audits.formats.header import Wanted, name_of
 from audits.formats.record import REQUIRED, field_name
 from audits.formats.table import place_of
+from audits.integrity.evidence import FIELDS as EVIDENCE
 
-MAPPABLE = (*REQUIRED, "input", "reference", "score", "cause", "reason", "group", "db_id")
+MAPPABLE = (*REQUIRED, "input", "reference", "score", "cause", "reason", "group", "db_id", *EVIDENCE)
 POSITION = "#"
 NOWHERE = "-"
 INSIDE = "metadata."
 
-_JUDGES = ("verdict", "score", "cause", "reason", "components")
-_UNSEEN = (*_JUDGES, "id", "group")
+_JUDGES = ("verdict", "score", "cause", "reason", "components", *TELLING)
+_HIDDEN = (*_JUDGES, *EVIDENCE)
+_UNSEEN = (*_HIDDEN, "id", "group")
 _FIELDS = (*MAPPABLE, "components", "fixtures", "metadata", f"{INSIDE}NAME")
 
 
@@ -56,8 +59,11 @@ class FieldMap:
 
     def plan(self, columns: Sequence[str]) -> Plan:
         places: dict[str, int] = {}
+        taken = {name_of(column) for column in self.columns.values()}
         for place, column in enumerate(columns):
             if (field := field_name(column)) and field not in self.columns:
+                if field in EVIDENCE and name_of(column) in taken:
+                    continue  # Such as the transcript of a recording, mapped to the input.
                 if field in places:
                     raise Refused(f"the field {field!r} appears twice, once as {column!r}")
                 places[field] = place
@@ -76,13 +82,15 @@ class FieldMap:
         self._check_blind(columns, places, keys)
         self.unmet -= {*places, *["id"] * by_position}
         # A column's namesake in the metadata is as likely as not a copy of it.
-        withheld = frozenset(_key(self.columns[field]) for field in _JUDGES if field in self.columns)
+        withheld = frozenset(_key(self.columns[field]) for field in _HIDDEN if field in self.columns)
         return Plan(places, keys, by_position, withheld)
 
     def complete(self, plan: Plan, values: dict[str, Any], position: int) -> None:
         """Add to the values from `plan.places` what comes from elsewhere, and settle the metadata."""
         if plan.by_position:
             values["id"] = position
+        if self.columns.get("tool_calls") == NOWHERE:
+            values["tool_calls"] = LEFT_OUT
         metadata = values.get("metadata")
         if metadata is None:
             metadata = {}

@@ -10,8 +10,9 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from audits.errors import Refused
+from audits.formats.evidence import evidence_field, evidence_of
 from audits.formats.json_values import strict
-from audits.integrity.evidence import NO_EVIDENCE, Evidence
+from audits.integrity.evidence import FIELDS, NO_EVIDENCE, Evidence
 from audits.rowsets import FixtureRows, parse_fixtures
 
 Verdict = Literal["pass", "fail", "error"]
@@ -45,8 +46,9 @@ class Record:
         return bool(self.db_id) and not self.fixtures
 
 
+EVIDENCE = frozenset(FIELDS)
 # A column named "evidence" is no field: BIRD keeps its hints there.
-_FIELDS = frozenset(field.name for field in fields(Record)) - {"line", "evidence"}
+_FIELDS = (frozenset(field.name for field in fields(Record)) - {"line", "evidence"}) | EVIDENCE
 _SPELLINGS = {name.replace("_", ""): name for name in _FIELDS}
 # 1.0 and 0.0 are how a data frame writes a column of ones and zeros that has gaps.
 _VERDICTS: dict[str, Verdict] = {
@@ -75,15 +77,16 @@ def known_fields(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def make_record(line: int, values: dict[str, Any]) -> Record:
-    """Build a record from `known_fields`. The reader has already seen to it that their text is storable."""
+    """Build a record from `known_fields`. The reader has seen to it that all but the evidence is storable."""
     get = values.get
     if "id" not in values or "candidate" not in values or "verdict" not in values:
         missing = ", ".join(name for name in REQUIRED if name not in values)
         raise Refused(f"missing {missing}; every item needs id, candidate and verdict")
     fixtures = get("fixtures")
+    id = _id(values["id"])
     return Record(
         line,
-        _id(values["id"]),
+        id,
         _text(get("input"), "input"),
         _text(values["candidate"], "candidate"),
         _text(get("reference"), "reference"),
@@ -97,13 +100,14 @@ def make_record(line: int, values: dict[str, Any]) -> Record:
         _metadata(get("metadata")),
         _label(get("db_id"), "db_id"),
         () if fixtures is None else parse_fixtures(fixtures),
+        NO_EVIDENCE if EVIDENCE.isdisjoint(values) else evidence_of(id, values),
     )
 
 
 @lru_cache(maxsize=1024)
 def field_name(key: str) -> str | None:
     """Optional fields spelled `Reference` or `DB id` would otherwise be dropped without a word."""
-    return _SPELLINGS.get(re.sub(r"(?<=db)[ _-]", "", key.strip().lower()))
+    return _SPELLINGS.get(re.sub(r"(?<=db)[ _-]", "", key.strip().lower())) or evidence_field(key)
 
 
 def _text(value: object, field: str) -> str:

@@ -13,7 +13,7 @@ from audits.formats.header import Table
 from audits.formats.json_values import check_storable, may_be_unstorable, parse_json
 from audits.formats.mapping import INSIDE, POSITION, FieldMap, Plan
 from audits.formats.reading import About, ChoiceNeeded, located
-from audits.formats.record import REQUIRED, known_fields
+from audits.formats.record import EVIDENCE, REQUIRED, known_fields
 from audits.formats.table import body, how_to_map, lacking, listing
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ Item = tuple[int, dict[str, Any]]
 _JSON_START = re.compile(r"""\s*(\{\s*(["'}]|$)|\[\s*([\[\]{"]|$))""")
 _JSON_COLUMNS = ("components", "metadata", "fixtures")
 # A stray space may be the very thing that the judge failed.
-_VERBATIM_COLUMNS = ("input", "candidate", "reference", "reason")
+_VERBATIM_COLUMNS = ("input", "candidate", "reference", "reason", "transcript")
 _TOTALS = frozenset(
     {"total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean", "pass rate"}
 )
@@ -75,7 +75,8 @@ def json_items(
                 values = known_fields(item)
             if may_be_unstorable(line):
                 for name, value in values.items():
-                    check_storable(value, name)
+                    if name not in EVIDENCE:  # That is checked where the item's id is known.
+                        check_storable(value, name)
         except Refused as error:
             raise BadFile(path, number, str(error)) from None
         if position == 1 and (missing := _missing(values, fields)):

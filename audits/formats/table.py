@@ -7,10 +7,12 @@ from pathlib import Path
 
 from audits.errors import BadFile, Refused
 from audits.formats.delimited import delimited_table
+from audits.formats.evidence import malformed
 from audits.formats.header import HEADER_WITHIN_LINES, Cells, Flawed, Table, Wanted, name_of, tidy
 from audits.formats.kinds import refuse_other_kinds
 from audits.formats.lines import Progress, read_lines
 from audits.formats.reading import About, ChoiceNeeded, Options, listed, located
+from audits.formats.record import EVIDENCE
 from audits.formats.zips import is_zip
 
 _IDS = ("id", "group", "db_id")
@@ -118,7 +120,10 @@ def body(path: Path, table: Table, read: Iterable[tuple[str, int]]) -> Iterator[
             continue
         for field, place in checked:
             if isinstance(cell := cells[place], Flawed) and _spoils(cell, field):
-                raise BadFile(path, line, f"{field}: {cell.why}")
+                cause = f"{field}: {cell.why}"
+                if field in EVIDENCE and (id := dict(checked).get("id")) is not None:
+                    cause = malformed(cells[id].strip(), field, cause)
+                raise BadFile(path, line, cause)
         if checked:
             row = line, [str(cell) for cell in cells]
         empty = False

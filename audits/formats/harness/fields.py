@@ -37,6 +37,9 @@ class Fields:
             if name in self.names:
                 (self.withheld if _tells(name, value) else self._own).add(name)
 
+    def withhold(self, names: Iterable[str]) -> None:
+        self.withheld |= self._own.intersection(names)
+
     def shown(self, own: Object) -> Object:
         return {name: value for name, value in own.items() if name in self._own and name not in self.withheld}
 

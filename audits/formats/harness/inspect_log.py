@@ -3,11 +3,13 @@
 import reprlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from audits.errors import BadFile, Refused
+from audits.formats.evidence import TELLING, evidence_field
 from audits.formats.harness import inspect_samples, inspect_scores
+from audits.formats.harness.inspect_evidence import SampleEvidence
 from audits.formats.harness.inspect_files import Samples, open_samples
 from audits.formats.harness.inspect_scores import NO_GRADE, PARTIAL, UNKNOWN, Grade, Result
 from audits.formats.harness.log import MOST_RESULTS, Item, Log, Value
@@ -22,6 +24,7 @@ from audits.formats.harness.values import (
 )
 from audits.formats.json_values import escaped
 from audits.formats.lines import Progress
+from audits.formats.mapping import NOWHERE
 from audits.formats.reading import About, Options, located
 from audits.formats.record import Record
 
@@ -65,7 +68,13 @@ class _Survey:
 
 
 def read_inspect(path: Path, options: Options, about: About, progress: Progress | None) -> Iterator[Record]:
-    log = Log(path, options, about, "Inspect log")
+    left_out = {
+        given: name
+        for given, column in options.columns.items()
+        if column == NOWHERE and (name := evidence_field(given))
+    }
+    columns = {given: column for given, column in options.columns.items() if given not in left_out}
+    log = Log(path, replace(options, columns=columns), about, "Inspect log")
     with open_samples(path, options.encoding, progress) as samples:
         header = samples.header
         with located(path):
@@ -79,12 +88,13 @@ def read_inspect(path: Path, options: Options, about: About, progress: Progress 
         repeats = planned > 1 or any(epoch != 1 for epoch, _ in survey.places)
         grades: Counter[Grade] = Counter()
         edited = 0
+        evidence = SampleEvidence(header, result[0], left_out.values())
         for number, (_, _, index) in enumerate(samples.reading.over(sorted(survey.places.values())), 1):
             with located(path, place=samples.place(index)):
                 sample = samples.load(index)
                 edited += bool(object_at(sample, "scores", result[0]).get("history"))
                 item, grade = _item(sample, result, repeats, log.options.pass_at is not None)
-                record = log.record(number, item)
+                record = replace(log.record(number, item), evidence=evidence.of(sample, item))
             if grade in (PARTIAL, UNKNOWN):
                 grades[grade] += 1
             yield record
@@ -101,6 +111,8 @@ def read_inspect(path: Path, options: Options, about: About, progress: Progress 
         log.note(
             f"Scores that were edited in the log count as the judge's, with their last value: {edited:,}."
         )
+    for note in evidence.notes():
+        log.note(note)
     if survey.invalidated:
         log.note(f"Samples marked invalid keep their stored scores: {survey.invalidated:,}.")
 
@@ -117,6 +129,7 @@ def _survey(log: Log, samples: Samples) -> _Survey:
             sample = samples.load(index)
             survey.see(index, sample)
             log.fields.see(inspect_samples.metadata_of(sample), object_at(sample, "metadata"))
+    log.fields.withhold(name for name in log.fields.names if evidence_field(name) in TELLING)
     return survey
 
 

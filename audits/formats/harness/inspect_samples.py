@@ -12,14 +12,14 @@ def input_of(sample: Object) -> str:
     options = "\n".join(_options(sample).values())
     given = sample.get("input")
     if not isinstance(given, list):
-        return "\n\n".join(filter(None, [text_of(_resolved(given, sample)), options]))
+        return "\n\n".join(filter(None, [text_of(resolved(given, sample)), options]))
     messages = [_message(message, sample) for message in objects_at(sample, "input")]
     return text_of(messages + ([{"role": "user", "content": options}] if options else []))
 
 
 def candidate_of(sample: Object) -> str:
     output = object_at(sample, "output")
-    if completion := text_of(_resolved(output.get("completion"), sample)):
+    if completion := text_of(resolved(output.get("completion"), sample)):
         return completion
     choices = objects_at(output, "choices")
     message = _message(object_at(choices[0], "message"), sample) if choices else {}
@@ -43,7 +43,7 @@ def metadata_of(sample: Object) -> Object:
     for event in objects_at(sample, "events") or objects_at(object_at(sample, "transcript"), "events"):
         if event.get("event") == "sample_init":
             first = object_at(event, "sample", "metadata")
-            return {name: _resolved(value, sample) for name, value in first.items()}
+            return {name: resolved(value, sample) for name, value in first.items()}
     return final
 
 
@@ -59,7 +59,7 @@ def _message(message: Object, sample: Object) -> Object:
     content = message.get("content")
     if isinstance(content, list):
         content = "\n".join(filter(None, (_part(part, sample) for part in content)))
-    shown = {"role": text_of(message.get("role")), "content": text_of(_resolved(content, sample))}
+    shown = {"role": text_of(message.get("role")), "content": text_of(resolved(content, sample))}
     calls = [only(call, "function", "arguments") for call in objects_at(message, "tool_calls")]
     return {**shown, "tool_calls": calls} if calls else shown
 
@@ -70,15 +70,15 @@ def _part(part: object, sample: Object) -> str:
     part = as_object(part, "each part of a message")
     kind = text_of(part.get("type"))
     if kind == "text":
-        return text_of(_resolved(part.get("text"), sample))
+        return text_of(resolved(part.get("text"), sample))
     return f"[{kind} not imported]" if kind in ("image", "audio", "video", "document") else ""
 
 
-def _resolved(value: object, sample: Object, depth: int = 20) -> object:
+def resolved(value: object, sample: Object, depth: int = 20) -> object:
     if isinstance(value, str) and value.startswith(_ATTACHMENT):
         return object_at(sample, "attachments").get(value.removeprefix(_ATTACHMENT), value)
     if depth and isinstance(value, list):
-        return [_resolved(inner, sample, depth - 1) for inner in value]
+        return [resolved(inner, sample, depth - 1) for inner in value]
     if depth and isinstance(value, dict):
-        return {key: _resolved(inner, sample, depth - 1) for key, inner in value.items()}
+        return {key: resolved(inner, sample, depth - 1) for key, inner in value.items()}
     return value

@@ -21,6 +21,8 @@ _KEYS = re.compile(
     r"""\b(?:sk|pk|hf|gsk|xai)[-_][\w*.-]{12,}|\bAIza[\w-]{30,}|\b(?i:bearer) [\w.~+/=-]{16,}"""
     r"""|(?<=://)[^\s/@]{1,200}(?=@)|(?<=[?&])(?i:[\w-]{0,20}(?:key|token))=[^\s&'"]+"""
 )
+# Whatever _KEYS finds holds one of these, and looking for them is much quicker.
+_KEY_HINTS = ("k-", "k_", "hf-", "hf_", "xai", "aiza", "bearer ", "://", "key=", "token=")
 _PRIVATE = re.compile(
     r"""\b\w+://[^\s'"]+"""  # addresses
     r"""|(?<![\w/.)])(?:~?/|[A-Za-z]:\\)[\w.@-]+[/\\][^\s'"]+"""  # paths
@@ -108,9 +110,11 @@ def without_trace(text: str) -> str:
     return _TRACE.split(text, maxsplit=1)[0].strip()
 
 
-def without_keys(text: str) -> str:
+def without_keys(text: str, spared: str = "") -> str:
     """A judge's reason is kept whole, but it can be a provider's error that the harness took for a fail."""
-    return _KEYS.sub("…", text)
+    if text.isascii() and not any(map(text.lower().__contains__, _KEY_HINTS)):
+        return text
+    return _KEYS.sub(lambda found: found[0] if found[0] in spared else "…", text)
 
 
 def error_line(error: object) -> str:
