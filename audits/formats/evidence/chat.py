@@ -18,7 +18,12 @@ _MESSAGE = Keys(
     is_error="",
 )
 _WRAPPER = Keys(messages="")
-_ROLES = ("system", "user", "human", "assistant", "ai", "tool")  # Some logs give one as the type.
+# Detectors tell the task's prompt from the model's words by these names.
+ROLES = {
+    **{role: role for role in ("system", "developer", "user", "assistant", "tool")},
+    **dict.fromkeys(("ai", "gpt", "model"), "assistant"),
+    "human": "user",
+}
 _CALLS = ("tooluse", "call")
 _RESULTS = ("toolresult", "calloutput")
 
@@ -42,7 +47,8 @@ class Chat:
             self.add(rest["message"], where)
             return
         kind = kind_of(value)
-        role = label(known.get("role"), f"{where}: role") or (kind if kind in _ROLES else "")
+        role = label(known.get("role"), f"{where}: role")
+        role = ROLES.get(bare(role) or kind, role)  # Some logs give it as the type.
         # OpenAI's Responses API lists calls, their results and reasoning among the messages.
         if not role and kind not in ("", "message") and known.get("content") is None:
             self._say("assistant", [(value, where)])

@@ -44,6 +44,12 @@ def test_calls_that_may_be_missing_are_not_retained(turns):
     assert parsed(transcript=turns).tool_calls is None
 
 
+def test_roles_take_their_usual_names():
+    turns = [{"from": role, "value": "a"} for role in ("Human", "gpt", "SYSTEM", "Critic")]
+    roles = [message.role for message in parsed(transcript=turns).transcript]
+    assert roles == ["user", "assistant", "system", "Critic"]
+
+
 def test_given_calls_win_unless_there_are_none():
     assert parsed(transcript=[CALLING, ANSWER], tool_calls=[{"name": "ls"}]).tool_calls == (
         ToolCall("ls", ""),

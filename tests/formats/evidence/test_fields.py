@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from audits.errors import Refused
+from audits.formats.evidence.chat import ROLES
+from audits.formats.evidence.shapes import bare
 from audits.integrity import evidence as kept
 from audits.integrity.evidence import FIELDS, NO_EVIDENCE, Evidence, dump_evidence, load_evidence
 from tests.formats.evidence.given import parsed, refusal
@@ -20,6 +22,7 @@ texts = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=
     ["tool", "function", "none", "NaN", "[]", '{"a": 1}', "a, b", "M a", "false"]
 )
 paths = texts.map(str.strip).filter(bool)
+roles = texts.map(lambda role: ROLES.get(bare(role), role))
 maybe, flags = st.none() | texts, st.none() | st.booleans()
 
 
@@ -28,7 +31,7 @@ def listed(entries):
 
 
 FILLED = {
-    "transcript": listed(st.builds(kept.Message, texts, texts)),
+    "transcript": listed(st.builds(kept.Message, roles, texts)),
     "tool_calls": listed(st.builds(kept.ToolCall, texts, texts, maybe, texts)),
     "changed_files": listed(
         st.builds(kept.ChangedFile, paths, st.sampled_from(["added", "modified", "deleted"]), texts)
