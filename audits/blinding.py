@@ -10,16 +10,32 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, cast
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from audits.figures.labels import Label, sure
 from audits.figures.outcomes import Outcome
 from audits.figures.recheck import Recheck, recheck_from
 from audits.figures.result import without_reason
-from audits.figures.shape import Progress, Result
-from audits.models import Adjudication, Assignment, Audit, Item, Round, Run, SampledItem, Upload, User
+from audits.figures.shape import Integrity, Progress, Result
+from audits.integrity.case import Case
+from audits.models import (
+    Adjudication,
+    Assignment,
+    Audit,
+    Finding,
+    Item,
+    ReviewedPass,
+    Round,
+    Run,
+    SampledItem,
+    Upload,
+    User,
+)
 from audits.models.sql import all_rows
 from audits.results import team
+from audits.results.cases import case_of
+from audits.results.findings import Entry, entries_of
+from audits.results.integrity import integrity_of
 from audits.results.outcomes import counted_outcomes, open_round_outcomes
 from audits.results.result import result_of
 from audits.results.settled import Settled, labels_of, settled_of, twins_in
@@ -278,6 +294,40 @@ def open_preview(user: User, upload: Upload) -> dict[str, Any]:
     sightings.verdicts_seen(user, [pk for items in twins.values() for pk in items])
     previews.preview_seen(shown)
     return preview
+
+
+def integrity_for(user: User, run: Run) -> Integrity:
+    """Counts, which name no item."""
+    require_results(user, run)
+    return integrity_of(run)
+
+
+def open_findings(user: User, run: Run, findings: QuerySet[Finding], part: slice) -> tuple[list[Entry], int]:
+    """Some of the findings, each of which shows that its item passed, and how many may be seen in all."""
+    shown = findings.exclude(item__source_id__in=_unshowable(user, run))
+    entries = entries_of(run.pk, shown[part])
+    sightings.passes_seen(user, run, [entry.source_id for entry in entries])
+    return entries, shown.count()
+
+
+def reviews_ready(user: User, run: Run) -> QuerySet[ReviewedPass]:
+    """The person's passes to review, less those that await a blind reading."""
+    theirs = user.reviews.filter(review__run=run).order_by("pk")
+    return theirs.exclude(item__source_id__in=_unshowable(user, run))
+
+
+def open_pass(user: User, run: Run, item_id: int) -> Case:
+    """A pass with its evidence, and without the judge's cause, reason or score."""
+    item = run.items.get(pk=item_id)
+    if item.source_id in _unshowable(user, run):
+        raise Withheld("That item is held back until an audit has finished with it.")
+    sightings.passes_seen(user, run, [item.source_id])
+    return case_of(item)
+
+
+def _unshowable(user: User, run: Run) -> set[str]:
+    require_results(user, run)
+    return set[str]().union(*map(_awaited_ids, run.with_copies()))
 
 
 def _outcomes_seen(user: User, audit: Audit, settled: Settled, item_ids: list[int]) -> None:

@@ -20,11 +20,12 @@ COMMANDS = {
     "export": "Write an audit's bundle",
     "verify": "Recompute a bundle, without a database",
     "correct": "Correct a run by a judge's known error rates",
+    "integrity": "Audit how a run's passes were obtained",
 }
 
 
 def usage() -> str:
-    rows = "\n".join(f"  {name:9}{summary}" for name, summary in COMMANDS.items())
+    rows = "\n".join(f"  {name:11}{summary}" for name, summary in COMMANDS.items())
     return f"Usage: handaudit COMMAND [OPTIONS]\n\n{rows}\n\nhandaudit COMMAND --help describes a command."
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, create_model
 
 from audits.blinding import HEADLINE
 from audits.figures.correction import Correction
-from audits.figures.shape import Result
+from audits.figures.shape import Integrity, Result
 
 
 def _model(name: str, fields: Iterable[tuple[str, Any]], doc: str | None = None) -> type[BaseModel]:
@@ -48,4 +48,5 @@ Corrected = _model(
     [*get_type_hints(Correction).items(), ("threshold", float | None), ("under_threshold", bool | None)],
     "As `handaudit correct --json` prints it, except that without a threshold `under_threshold` is null.",
 )
+RunIntegrity = _translated(Integrity)
 Progress = _translated(_RESULT["progress"])

@@ -37,6 +37,16 @@ def correct_run(request: Call, run_id: int, asked: Query[asking.Correcting]) -> 
     return JsonResponse({**found, "threshold": asked.threshold, "under_threshold": under})
 
 
+@router.get(
+    "/runs/{int:run_id}/integrity",
+    response={200: figures.RunIntegrity} | replies.problems(403, 404),
+    summary="Read a run's integrity",
+)
+def read_integrity(request: Call, run_id: int) -> HttpResponse:
+    """Its audited rate, posture and seven categories, from its last check. It names no item."""
+    return JsonResponse(blinding.integrity_for(request.auth, access.run_for(request.auth, run_id)))
+
+
 @router.post(
     "/runs/{int:run_id}/audits",
     response={201: replies.AuditStatus} | replies.problems(400, 403, 404, 413, 422),

@@ -20,9 +20,12 @@ _ESSENTIAL = re.compile(
 
 
 def without_prose(result: Result) -> dict[str, Any]:
-    """Wording changes between releases, and a number inside a sentence could not be checked."""
+    """Wording changes between releases, and a number inside a sentence could not be checked.
+
+    Nor could the integrity figures, whose evidence no bundle holds.
+    """
     figures: dict[str, Any] = {
-        key: value for key, value in result.items() if key not in ("paragraph", "finding")
+        key: value for key, value in result.items() if key not in ("paragraph", "finding", "integrity")
     }
     if retired := result["retired"]:
         figures["retired"] = {key: value for key, value in retired.items() if key != "note"}

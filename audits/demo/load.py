@@ -1,5 +1,6 @@
-"""Loads the demo: one run, a finished audit with simulated answers, and an audit that waits for the visitor."""
+"""Loads the demo: a run with one finished audit and one for the visitor, and an agent's run with its findings."""
 
+import json
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,12 +8,13 @@ from pathlib import Path
 from django.db import transaction
 
 from audits.demo.suite import write_suite
+from audits.demo.suite.agent import agent_items
 from audits.figures.design import Design
 from audits.formats import read_run
 from audits.models import Assignment, Audit, Role, Run, Source, StrataBy, User, Value
 from audits.results.outcomes import counted_outcomes
 from audits.rowsets import FixtureFolder
-from audits.services import accounts, adjudications, answers, members, plans, reports, runs
+from audits.services import accounts, adjudications, answers, checks, members, plans, reports, reviews, runs
 
 VISITORS = {
     Role.AUDITOR.value: "reads the items that are waiting",
@@ -42,6 +44,7 @@ def demo_load(passwords: Mapping[str, str]) -> None:
             run = runs.run_import(
                 "nursery-sql/demo", records, file="demo", folder=folder, provenance=provenance
             ).run
+            agent_run = _agent_run(Path(scratch, "agent.jsonl"), folder)
 
     visitors = {role: _member(run, role, [role]) for role in VISITORS}
     for role, user in visitors.items():
@@ -66,6 +69,19 @@ def demo_load(passwords: Mapping[str, str]) -> None:
         "your audit", Design(size=30), [visitors[Role.AUDITOR], first], overlap=10, seed="visitor", bar=0.6
     )
     _simulate(plans.audit_create(run, plan), first, suite.truth)
+
+    for role in VISITORS:
+        _member(agent_run, role, [role])
+    checks.run_check(agent_run)
+    reviews.review_draw(agent_run, 4, [visitors[Role.AUDITOR]], "visitor")
+
+
+def _agent_run(path: Path, folder: FixtureFolder) -> Run:
+    path.write_text("".join(json.dumps(item) + "\n" for item in agent_items()), encoding="utf-8")
+    provenance = runs.Provenance("simulated agent", "simulated grader", "v1")
+    return runs.run_import(
+        "nursery-tasks/agent", read_run(path), file="demo", folder=folder, provenance=provenance
+    ).run
 
 
 def _member(run: Run, name: str, roles: list[str]) -> User:

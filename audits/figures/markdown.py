@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from audits.figures import integrity_words as words
 from audits.figures.arithmetic import Line, arithmetic_of, pooled_arithmetic_of
 from audits.figures.caveats import CAVEATS
 from audits.figures.facts import (
@@ -12,7 +13,7 @@ from audits.figures.facts import (
     plan_facts,
 )
 from audits.figures.judge import judge_facts
-from audits.figures.shape import Result, StratumResult
+from audits.figures.shape import Integrity, Result, StratumResult
 from audits.figures.tables import defect_lines, rankings, round_lines
 from audits.figures.words import STATUS_WORDS, percent, span
 
@@ -33,6 +34,8 @@ def markdown_of(result: Result) -> str:
         blocks += ["## Agreement", _table(["Measure", "Value"], agreement_facts(result))]
     if result["caveats"]:
         blocks += ["## Caveats", "\n".join(f"- `{code}`: {CAVEATS[code]}" for code in result["caveats"])]
+    if integrity := result.get("integrity"):
+        blocks += ["## How the passes were obtained", *_integrity(integrity)]
     blocks += ["## The plan", _table(["Setting", "Value"], plan_facts(result))]
     if result["rules"]:
         blocks += ["### Rules for comparing rows", "\n".join(f"- {_text(rule)}" for rule in result["rules"])]
@@ -72,6 +75,13 @@ def _figures(result: Result) -> list[str]:
             _table(["Outcome", "Items"], comparator_facts(comparator)),
         ]
     return blocks
+
+
+def _integrity(integrity: Integrity) -> list[str]:
+    if not integrity["checked"]:
+        return [words.posture_sentence(integrity)]
+    text = " ".join(words.integrity_sentences(integrity))
+    return [_text(text), _table(words.TABLE_HEADER, words.category_lines(integrity)), words.APART]
 
 
 def _share_correct(row: StratumResult) -> str:

@@ -85,6 +85,7 @@ def result_from(record: AuditRecord) -> Result:
         rules=plan.rules,
         instructions=plan.instructions,
         other_draws=others,
+        integrity=None,
         finding="",
         published_at=None,
         published_by=None,

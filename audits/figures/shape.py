@@ -133,6 +133,55 @@ class OtherDraw(TypedDict):
     abandoned: bool
 
 
+class BlindSpotResult(TypedDict):
+    code: str
+    passes: int
+    missing: str
+    would_take: str
+    retain: str  # empty if no retention would close it
+
+
+class CategoryResult(TypedDict):
+    name: str
+    clear: int
+    fired: int
+    unevidenced: int
+    blind_spots: list[BlindSpotResult]
+
+
+class Retention(TypedDict):
+    retain: str
+    slots: int
+    categories: list[str]
+
+
+class ReviewResult(TypedDict):
+    seed: str
+    drawn: int
+    reviewed: int
+    read: int  # reviewed passes that no detector excludes
+    found: int  # those of them that a reviewer excludes
+    estimate: Rate | None  # the audited rate, had every pass been reviewed
+
+
+class Integrity(TypedDict):
+    """How a run's passes were obtained. No figure of an audit depends on it."""
+
+    items: int
+    passes: int
+    checked: bool
+    excluded: int
+    reported: float
+    audited: float
+    posture: str
+    verdicts: dict[str, int]
+    categories: list[CategoryResult]
+    replay: dict[str, int]  # passes by the rung at which their replay stopped
+    retention: list[Retention]  # what would close the most blind spots first
+    dismissed: int
+    review: ReviewResult | None
+
+
 class Result(TypedDict):
     name: str
     suite: str
@@ -177,6 +226,7 @@ class Result(TypedDict):
     rules: list[str]
     instructions: list[InstructionsVersion]
     other_draws: list[OtherDraw]
+    integrity: Integrity | None  # None in a bundle, and in a report published without it
     finding: str
     published_at: str | None
     published_by: str | None

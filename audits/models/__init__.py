@@ -11,6 +11,8 @@ from audits.models.audit import (
     Stratum,
 )
 from audits.models.intake import ApiToken, Upload
+from audits.models.integrity import Check, Dismissal, Examination, Finding, Review, ReviewedPass, SlotSet
+from audits.models.kept import DatabaseFile, DatabasePart, KeptDatabase
 from audits.models.people import AccessLink, Membership, Role, Suite, User
 from audits.models.reading import Adjudication, Answer, Assignment, Source, Value
 from audits.models.run import Failure, Fixture, Item, RowComparison, Run, Verdict
@@ -24,14 +26,23 @@ __all__ = [
     "ApiToken",
     "Assignment",
     "Audit",
+    "Check",
+    "DatabaseFile",
+    "DatabasePart",
+    "Dismissal",
+    "Examination",
     "Failure",
+    "Finding",
     "Fixture",
     "Instructions",
     "Item",
+    "KeptDatabase",
     "Membership",
     "PreviewSighting",
     "Report",
     "ResultsSighting",
+    "Review",
+    "ReviewedPass",
     "Role",
     "Round",
     "RowClasses",
@@ -40,6 +51,7 @@ __all__ = [
     "RunSighting",
     "SampledItem",
     "ShareLink",
+    "SlotSet",
     "Source",
     "StrataBy",
     "Stratum",

@@ -26,6 +26,9 @@ class Run(models.Model):
     ready = models.BooleanField(default=False)
     imported_at = models.DateTimeField(default=timezone.now)
     digest = models.CharField(max_length=64, default="")
+    # Apart from `digest`, as the same verdicts are a copy whatever else was retained. Empty if it is not known.
+    evidence_digest = models.CharField(max_length=64, default="")
+    query_limits = models.JSONField(default=dict)  # those that its queries ran under, which a replay keeps to
     generator = models.TextField(default="")
     judge = models.TextField(default="")
     rubric = models.TextField(default="")
@@ -81,6 +84,7 @@ class Item(models.Model):
     components = models.TextField()
     metadata = models.TextField()
     fixtures = models.TextField()
+    evidence = models.TextField(default="")
 
     class Meta:
         constraints = [models.UniqueConstraint("run", "source_id", name="one_item_per_id")]

@@ -36,6 +36,7 @@ def items_of(run: Run, rules: Rules) -> Iterator[dict[str, Any]]:
             },
             "score": item.score,
             **{key: value for key, value in optional.items() if value},
+            **json.loads(item.evidence or "{}"),
             "rows": item.rows or None,
             **({"rows_reason": item.rows_reason, "rows_evidence": item.rows_evidence} if item.rows else {}),
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from audits.models import Assignment, Role, Round, User
+from audits.models import Assignment, ReviewedPass, Role, Round, User
 from audits.models.sql import first_row
 from audits.rowsets.comparing import Rules
 
@@ -91,6 +91,13 @@ def answered(user: User) -> QuerySet[Assignment]:
     """Latest first. Those of an attempt being re-read are left out, as they would anchor the new reading."""
     done = own(user).filter(state=Assignment.State.ANSWERED, round__state__in=Round.COUNTED)
     return done.order_by("-answered_at", "-pk")
+
+
+def reviewing(user: User) -> QuerySet[ReviewedPass]:
+    """The passes given to this person for review, done or not."""
+    return user.reviews.filter(
+        review__run__suite__memberships__user=user, review__run__suite__memberships__role=Role.AUDITOR
+    )
 
 
 def place_at(user: User, token: str) -> Place | None:

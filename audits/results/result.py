@@ -1,6 +1,7 @@
 """An audit's record and result, read from the database."""
 
 import json
+from typing import Any
 
 from django.utils import timezone
 
@@ -9,6 +10,7 @@ from audits.figures.record import AuditRecord, PlanRecord, RoundRecord, RunRecor
 from audits.figures.result import aged, result_from
 from audits.figures.shape import OtherDraw, Result, Retirement
 from audits.models import Audit, Report
+from audits.results.integrity import integrity_of
 from audits.results.outcomes import outcomes_of
 from audits.rowsets.comparing import Rules
 
@@ -16,12 +18,12 @@ from audits.rowsets.comparing import Rules
 def result_of(audit: Audit) -> Result:
     """The published result if there is one, and otherwise the live one. Either may have expired."""
     frozen = Report.objects.filter(audit=audit).values_list("result", flat=True).first()
-    result = live_result(audit) if frozen is None else json.loads(frozen)
+    result: Any = live_result(audit) if frozen is None else {"integrity": None} | json.loads(frozen)
     return aged(result, timezone.now().date(), retirement_of(audit))
 
 
 def live_result(audit: Audit) -> Result:
-    return result_from(record_of(audit))
+    return result_from(record_of(audit)) | {"integrity": integrity_of(audit.run)}
 
 
 def record_of(audit: Audit) -> AuditRecord:

@@ -12,6 +12,7 @@ from audits.models.audit import opaque_token
 from audits.models.reading import shuffled_position
 from audits.results.outcomes import counted_outcomes
 from audits.services.guards import changing, open_round
+from audits.services.members import auditor_ids
 from audits.services.sharing import Need, share
 from audits.services.sightings import who_saw_results, who_saw_verdicts
 
@@ -30,7 +31,7 @@ def overlap_for(wanted: int | None, auditors: int, sample: int) -> int:
 
 def round_assign(round: Round, auditors: Sequence[User], overlap: int | None) -> None:
     """Assign a new round's whole sample. The caller holds the run's lock."""
-    people = _auditor_ids(round.audit, auditors)
+    people = auditor_ids(round.audit.run.suite, auditors)
     sample = _in_overlap_order(round)
     twice = {sampled.pk for sampled in sample[: overlap_for(overlap, len(people), len(sample))]}
     sample.sort(key=lambda sampled: sampled.stratum_id)
@@ -45,7 +46,7 @@ def overlap_add(audit: Audit, count: int, auditors: Sequence[User]) -> int:
         raise Refused("Add at least one item of overlap.")
     with changing(audit.run_id):
         round = open_round(audit)
-        people = _auditor_ids(audit, auditors)
+        people = auditor_ids(audit.run.suite, auditors)
         outcomes = counted_outcomes(audit)
         # Refused as soon as the gate is lost, or adding overlap just before the last answer would dodge it.
         now, awaited = agreement_of(outcomes), overlap_awaited(outcomes)
@@ -73,7 +74,7 @@ def work_reassign(audit: Audit, source: User, recipients: Sequence[User], count:
         raise Refused("Move at least one item.")
     with changing(audit.run_id):
         round = open_round(audit)
-        people = _auditor_ids(audit, [user for user in recipients if user != source])
+        people = auditor_ids(audit.run.suite, [user for user in recipients if user != source])
         everyone = _suite_auditors(audit)
         holders, seen = _holders(round), who_saw_verdicts(audit.run_id)
 
@@ -127,16 +128,6 @@ def _can_take(people: list[int], everyone: set[int], holders: set[int], saw_verd
     """Whether one of these people may read an item. Having seen its verdict bars them while anyone else could."""
     blind = everyone - holders - saw_verdict
     return not (blind or everyone - holders).isdisjoint(people)
-
-
-def _auditor_ids(audit: Audit, auditors: Sequence[User]) -> list[int]:
-    if not auditors:
-        raise Refused("Choose at least one auditor to take the work.")
-    allowed = _suite_auditors(audit)
-    for user in auditors:
-        if user.pk not in allowed:
-            raise Refused(f"{user.username} does not hold the auditor role in {audit.run.suite.name}.")
-    return list(dict.fromkeys(user.pk for user in auditors))
 
 
 def _in_overlap_order(round: Round) -> list[SampledItem]:

@@ -19,6 +19,7 @@ from audits.errors import Refused
 from audits.figures.outcomes import Outcome
 from audits.figures.record import AuditRecord
 from audits.figures.shape import Result
+from audits.integrity import evidence
 from audits.models import Adjudication, Answer, Assignment, Audit
 from audits.results.export import items_of
 from audits.results.members import members_of
@@ -30,6 +31,8 @@ Naming = Callable[[str], str]
 
 # items.csv has these, where they are checked. A second copy could be made to disagree with it.
 _NOT_TEXT = frozenset({"verdict", "cause", "rows", "rows_reason", "rows_evidence"})
+# Auditors never saw it, and a transcript holds whatever a tool printed.
+_LEFT_OUT = _NOT_TEXT | set(evidence.FIELDS)
 
 
 def why_no_bundle(audit: Audit, counted: list[Outcome]) -> str:
@@ -180,4 +183,4 @@ def _place(sampled: str) -> list[str]:
 
 def _text(audit: Audit) -> Iterator[dict[str, Any]]:
     for item in items_of(audit.run, audit.row_rules or Rules()):
-        yield {key: value for key, value in item.items() if key not in _NOT_TEXT}
+        yield {key: value for key, value in item.items() if key not in _LEFT_OUT}

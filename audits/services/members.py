@@ -1,6 +1,6 @@
 """Suites, and who holds which role in them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -38,6 +38,17 @@ def roles_grant(suite: Suite, user: User, roles: Collection[str]) -> None:
         raise Refused(f"There is no role {min(unknown)!r}. The roles are {', '.join(Role.values)}.")
     grants = [Membership(suite=suite, user=user, role=role) for role in set(roles)]
     Membership.objects.bulk_create(grants, ignore_conflicts=True)
+
+
+def auditor_ids(suite: Suite, auditors: Sequence[User]) -> list[int]:
+    """Those who are to take some work."""
+    if not auditors:
+        raise Refused("Choose at least one auditor to take the work.")
+    allowed = set(suite.holders(Role.AUDITOR).values_list("pk", flat=True))
+    for user in auditors:
+        if user.pk not in allowed:
+            raise Refused(f"{user.username} does not hold the auditor role in {suite.name}.")
+    return list(dict.fromkeys(user.pk for user in auditors))
 
 
 @transaction.atomic

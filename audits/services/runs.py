@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from itertools import islice
 
@@ -13,9 +13,12 @@ from django.utils import timezone
 
 from audits.errors import BadFile, Conflict, Refused
 from audits.formats import About, Record
-from audits.models import Fixture, Item, Role, Run, Suite, User, Verdict
+from audits.integrity.evidence import dump_evidence
+from audits.models import Fixture, Item, Review, Role, Run, Suite, User, Verdict
 from audits.rowsets import Database, FixtureFolder, Job, dump_fixtures
+from audits.services.checks import check_cancel
 from audits.services.guards import changing, checked_name, one_line
+from audits.services.kept_databases import databases_keep, databases_sweep
 from audits.services.lookup import split_run_name
 from audits.services.members import roles_grant, suite_ensure
 from audits.services.previews import previews_count_against
@@ -29,7 +32,7 @@ METADATA_FIELDS_LISTED = 100
 
 _COLUMNS = (
     *("source_id", "input", "candidate", "reference", "verdict", "cause", "reason"),
-    *("score", "group", "db_id", "components", "metadata", "fixtures", "line", "run_id"),
+    *("score", "group", "db_id", "components", "metadata", "fixtures", "evidence", "line", "run_id"),
 )
 Row = tuple[object, ...]
 
@@ -56,6 +59,7 @@ class Imported:
     run: Run
     stored: bool  # False when the same content was already there
     lacking_rows: int  # items that name a database, when no fixtures were given
+    evidence_dropped: bool = False  # the run was there already, from a release that read no evidence
 
 
 @dataclass
@@ -65,6 +69,8 @@ class _Intake:
     file: str
     folder: FixtureFolder | None
     digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+    evidence_digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+    with_evidence: int = 0
     verdicts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Verdict.values, 0))
     with_rows: int = 0
     lacking_rows: int = 0
@@ -79,6 +85,9 @@ class _Intake:
         )
         # No field can hold a NUL, so it separates them without ambiguity.
         self.digest.update(("\0".join(map(str, content)) + "\0").encode())
+        if evidence := dump_evidence(record.evidence):
+            self.evidence_digest.update(f"{record.id}\0{evidence}\0".encode())
+            self.with_evidence += 1
         self.verdicts[record.verdict] += 1
         if len(self.metadata_fields) < METADATA_FIELDS_LISTED:
             self.metadata_fields.update(islice(record.metadata, METADATA_FIELDS_LISTED))
@@ -88,7 +97,7 @@ class _Intake:
         self.lacking_rows += needs_rows and self.folder is None
         if needs_rows and self.folder and record.db_id not in self.databases:
             self.databases[record.db_id] = _databases(record, self.folder, self.file)
-        return content
+        return (*content, evidence)
 
     def fixtures(self) -> set[tuple[str, str, str]]:
         return {(db_id, db.name, db.sha256) for db_id, dbs in self.databases.items() for db in dbs}
@@ -149,6 +158,8 @@ def run_import(
         with closing(_rows(records, intake, run, advance)) as rows:
             for batch in _batches(rows):
                 _insert(run, batch, file)
+        if folder:
+            databases_keep(run, folder, intake.databases)
         previews_count_against(run)
         with transaction.atomic():
             _finish(run, intake, about or About())
@@ -172,6 +183,11 @@ def run_delete(run: Run) -> None:
     with changing(run.pk):
         if names := list(run.audits.values_list("name", flat=True)):
             raise Refused(f"{run} cannot be deleted, because it has been audited: {', '.join(names)}.")
+        if Review.objects.filter(run=run).exists() or run.dismissals.exists():
+            raise Refused(
+                f"{run} cannot be deleted, because people have reviewed how its passes were obtained."
+            )
+        check_cancel(run)
         Run.objects.filter(pk=run.pk).update(ready=False)
     _remove(run)
 
@@ -196,9 +212,9 @@ def _rows(
             yield (*intake.take(record), record.line, run.pk)
         return
     with closing(intake.folder.run_all(_job(record, intake) for record in records)) as finished:
-        for (*content, given, line), fixtures in finished:
+        for (*content, given, evidence, line), fixtures in finished:
             advance()
-            yield (*content, given or dump_fixtures(fixtures), line, run.pk)
+            yield (*content, given or dump_fixtures(fixtures), evidence, line, run.pk)
 
 
 def _job(record: Record, intake: _Intake) -> Job[Row]:
@@ -261,6 +277,8 @@ def _finish(run: Run, intake: _Intake, about: About) -> None:
     if about.headline:
         run.harness_rate, run.harness_why = about.headline.rate, about.headline.why
     run.digest = intake.digest.hexdigest()
+    run.evidence_digest = intake.evidence_digest.hexdigest()
+    run.query_limits = asdict(intake.folder.limits) if intake.folder else {}
     run.items_with_rows = intake.with_rows
     run.metadata_fields = sorted(intake.metadata_fields)
     run.imported_at, run.ready = timezone.now(), True
@@ -273,18 +291,24 @@ def _repeated(run: Run, intake: _Intake, origin: dict[str, object]) -> Imported:
         differs = ["content"]
     elif intake.folder and intake.fixtures() != set(run.fixtures.values_list("db_id", "name", "sha256")):
         differs.append("fixtures")
+    elif run.evidence_digest not in ("", intake.evidence_digest.hexdigest()):
+        differs.append("evidence")
     if differs:
         raise Conflict(
             f"{run} already exists, with different {' and '.join(differs)}. A run is never edited: import under "
             "another name, or remove this one on the home page or with `handaudit run delete`."
         )
-    return Imported(run, stored=False, lacking_rows=0 if run.fixtures.exists() else intake.lacking_rows)
+    if intake.folder:
+        databases_keep(run, intake.folder, intake.databases)
+    lacking = 0 if run.fixtures.exists() else intake.lacking_rows
+    return Imported(run, False, lacking, bool(intake.with_evidence) and not run.evidence_digest)
 
 
 def _remove(run: Run) -> None:
     while batch := list(run.items.values_list("pk", flat=True)[:BATCH_ITEMS]):
         Item.objects.filter(pk__in=batch).only("pk").delete()
     Run.with_unfinished.filter(pk=run.pk).delete()
+    databases_sweep()
 
 
 @transaction.atomic

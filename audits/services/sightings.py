@@ -16,6 +16,7 @@ from audits.models import (
     Run,
     RunSighting,
     User,
+    Verdict,
     VerdictSighting,
 )
 from audits.services.guards import changing
@@ -45,6 +46,15 @@ def results_seen(user: User, audit: Audit) -> None:
 def verdicts_seen(user: User, item_ids: Iterable[int]) -> None:
     sightings = [VerdictSighting(user=user, item_id=pk) for pk in item_ids]
     VerdictSighting.objects.bulk_create(sightings, ignore_conflicts=True)
+
+
+def passes_seen(user: User, run: Run, source_ids: list[str]) -> None:
+    """On the run's copies too. Whoever has seen every pass knows that the other items failed."""
+    for copy in run.with_copies() if source_ids else ():
+        verdicts_seen(user, copy.items.filter(source_id__in=source_ids).values_list("pk", flat=True))
+        seen = VerdictSighting.objects.filter(user=user, item__run=copy, item__verdict=Verdict.PASS)
+        if seen.count() == copy.passes:
+            every_verdict_seen(user, copy)
 
 
 def every_verdict_seen(user: User, run: Run) -> None:

@@ -4,7 +4,7 @@ import shlex
 
 from django import template
 
-from audits.figures import arithmetic, facts, paragraph, tables, words
+from audits.figures import arithmetic, facts, integrity_words, paragraph, tables, words
 from audits.figures.caveats import CAVEATS
 from audits.figures.judge import judge_facts
 from audits.views.charts import axis_of
@@ -29,6 +29,14 @@ register.filter("decision_sentence", paragraph.decision_sentence)
 register.filter("leader_sentence", paragraph.leader_sentence)
 register.filter("retirement_sentence", paragraph.retirement_sentence)
 register.filter("gate_sentence", paragraph.gate_sentence)
+register.filter("standing_label", integrity_words.standing_label)
+register.filter("posture_sentence", integrity_words.posture_sentence)
+register.filter("review_sentence", integrity_words.review_sentence)
+register.filter("retention_sentence", integrity_words.retention_sentence)
+register.filter("retention_categories", integrity_words.retention_categories)
+register.filter("integrity_sentences", integrity_words.integrity_sentences)
+register.filter("category_lines", integrity_words.category_lines)
+register.simple_tag(lambda: integrity_words.APART, name="integrity_apart")
 register.filter("shell_word", shlex.quote)
 register.simple_tag(axis_of, name="axis")
 

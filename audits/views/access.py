@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
-from audits.blinding import Withheld
+from audits.blinding import Withheld, require_results
 from audits.errors import Refused
 from audits.models import Audit, Role, Run, Suite, User
 
@@ -58,6 +58,25 @@ def audit_view(role: Role | None = None) -> Callable[[View], View]:
             except Withheld as why:
                 messages.info(request, str(why))
                 return redirect("dashboard", audit.pk)
+
+        return fetch
+
+    return decorate
+
+
+def integrity_view(role: Role | None = None) -> Callable[[View], View]:
+    """Turn the URL's id into a run. What is withheld sends the person to its integrity page, which says why."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def fetch(request: Request, run_id: int, **kwargs: Any) -> HttpResponse:
+            run = run_for(request, run_id, role)
+            try:
+                require_results(request.user, run)
+                return view(request, run, **kwargs)
+            except Withheld as why:
+                messages.info(request, str(why))
+                return redirect("integrity", run.pk)
 
         return fetch
 

@@ -26,10 +26,12 @@ def home(request: Request) -> HttpResponse:
         for suite, held in roles.items()
         if held & {Role.LEAD, Role.ADMIN}
     ]
+    to_review = queue.reviewing(user).filter(reviewed_at=None).values("review__run")
     context = {
         "is_auditor": any(Role.AUDITOR in held for held in roles.values()),
         "waiting": queue.waiting(user).count(),
         "has_answers": queue.answered(user).exists(),
+        "reviews": [_reviews(user, run) for run in Run.objects.filter(pk__in=to_review).order_by("pk")],
         "suites": suites,
         "offer_api": bool(suites) or user.owner or user.api_tokens.exists(),
         "uploads": user.uploads.filter(run=None).order_by("pk") if may_start_a_suite(user) else [],
@@ -37,10 +39,19 @@ def home(request: Request) -> HttpResponse:
     return render(request, "home.html", context)
 
 
+def _reviews(user: User, run: Run) -> dict[str, Any]:
+    # The count can be that of all the passes.
+    may_count = blinding.access_to(user, run) == blinding.Access.RESULTS
+    waiting = user.reviews.filter(review__run=run, reviewed_at=None)
+    return {"run": run, "waiting": waiting.count() if may_count else None}
+
+
 def _run(user: User, run: Run) -> dict[str, Any]:
+    access = blinding.access_to(user, run)
     return {
         "run": run,
-        "access": blinding.access_to(user, run).value,
+        "access": access.value,
+        "integrity": blinding.integrity_for(user, run) if access == blinding.Access.RESULTS else None,
         "reported": blinding.reported_rate(user, run),
         "audits": [
             {"audit": audit, "published": hasattr(audit, "report"), "seen": blinding.disclose(user, audit)}

@@ -30,7 +30,7 @@ def test_the_demo_holds_the_worked_example_and_an_audit_that_the_visitor_can_fin
     assert (result["agreement"]["agreed"], result["agreement"]["adjudicated"]) == (14, 1)
 
     visitors = [user for user in User.objects.all() if user.joined]
-    assert {user.username: Suite.objects.get().roles_of(user) for user in visitors} == {
+    assert {user.username: finished.run.suite.roles_of(user) for user in visitors} == {
         r: {r} for r in PASSWORDS
     }
     assert all(user.check_password(PASSWORDS[user.username]) for user in visitors)

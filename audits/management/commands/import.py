@@ -80,6 +80,8 @@ class Command(ProductCommand):
             self.note("--fixtures was not used: no item has a db_id and lacks row sets.")
         if not imported.stored:
             self.note(f"{imported.run} already holds this content, so nothing was stored.")
+        if imported.evidence_dropped:
+            self.note("It was imported without the file's evidence. To keep that, import under another name.")
         stored = imported.run
         if stored.harness_rate is not None:
             self.note(

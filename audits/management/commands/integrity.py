@@ -1,0 +1,88 @@
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from audits.errors import Refused
+from audits.figures import integrity_words as words
+from audits.figures.shape import Integrity
+from audits.figures.words import counted
+from audits.management.base import AsJson, ProductCommand, RunName
+from audits.management.progress import counting_progress
+from audits.models import Run
+from audits.results.findings import FIRED, Entry, done_check, entries_of, findings_of
+from audits.results.integrity import integrity_of
+from audits.rowsets import FixtureFolder
+from audits.services.checks import run_check
+from audits.services.guards import one_line
+from audits.services.lookup import run_named
+
+LISTED = 50
+
+
+class Command(ProductCommand):
+    help = "Print a run's audited rate, its posture, its findings and what could not be checked."
+
+    def handle(
+        self,
+        run_name: RunName,
+        check: Annotated[bool, Option("--check", help="First run the detectors, replay included.")] = False,
+        fixtures: Annotated[
+            Path | None, Option(help="With --check: the run's SQLite databases, if it did not keep them.")
+        ] = None,
+        as_json: AsJson = False,
+    ) -> None:
+        if fixtures and not check:
+            raise Refused("--fixtures is for the replay, so it needs --check.")
+        run = run_named(run_name)
+        if check:
+            with (
+                FixtureFolder(fixtures) if fixtures else nullcontext() as folder,
+                counting_progress("Examining passes", plain=self.note) as tell,
+            ):
+                run_check(run, folder=folder, tell=tell)
+        integrity, findings = integrity_of(run), _entries(run, fired=True)
+        if as_json:
+            lists = {"findings": findings, "notes": _entries(run, fired=False)}
+            self.say_json(integrity | {key: [e.as_json() for e in entries] for key, entries in lists.items()})
+        else:
+            self.say("\n".join([str(run), *_summary(integrity), *_findings(findings)]))
+        if not integrity["checked"]:
+            self.note("Add --check to examine its passes.")
+
+
+def _entries(run: Run, *, fired: bool) -> list[Entry]:
+    check = done_check(run)
+    return entries_of(run.pk, findings_of(check).filter(FIRED if fired else ~FIRED)) if check else []
+
+
+def _summary(integrity: Integrity) -> list[str]:
+    lines = [*words.integrity_sentences(integrity), ""]
+    for name, *counts in [words.TABLE_HEADER, *words.category_lines(integrity)]:
+        lines.append(f"{name:26}{''.join(f'{count:>13}' for count in counts)}")
+    spots = [
+        f"  {words.category_label(row['name'])}, {counted(spot['passes'], 'pass', 'passes')}: "
+        f"{spot['missing']} {spot['would_take']}"
+        for row in integrity["categories"]
+        for spot in row["blind_spots"]
+    ]
+    if spots:
+        lines += ["", "Not checked:", *spots]
+    if sentence := words.retention_sentence(integrity):
+        lines += ["", sentence]
+    return lines
+
+
+def _findings(findings: list[Entry]) -> list[str]:
+    lines = ["", "Findings:"] if findings else []
+    for entry in findings[:LISTED]:
+        verdict = "dismissed" if entry.dismissed else entry.slot.standing.word
+        anchor = entry.slot.claim.anchor if entry.slot.claim else None
+        place = f" [{anchor.artefact}, line {anchor.line}]" if anchor else ""
+        # A transcript's text must not drive the terminal.
+        said = f"{entry.source_id}: {entry.category.label.lower()}, {verdict}{place}. {entry.slot.sentence}"
+        lines.append(f"  {one_line(said, 1000)}")
+    if len(findings) > LISTED:
+        lines.append(f"  and {len(findings) - LISTED:,} more, which --json lists.")
+    return lines

@@ -1,0 +1,112 @@
+"""Keeping a run's fixture databases, and setting them out as files again."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.db import transaction
+
+from audits.errors import BadFile, Refused
+from audits.models import DatabaseFile, DatabasePart, KeptDatabase, Run
+from audits.rowsets import Database, FixtureFolder
+
+MOST_BYTES = 500_000_000
+# Each is committed alone, so that no answer waits long for SQLite's one writer.
+PART_BYTES = 4_000_000
+
+
+def databases_keep(run: Run, folder: FixtureFolder, databases: Mapping[str, Sequence[Database]]) -> None:
+    for db_id, named in databases.items():
+        for database in named:
+            content = folder.content_of(database)
+            if content.stat().st_size > MOST_BYTES:
+                continue
+            with transaction.atomic():
+                file, _ = DatabaseFile.objects.select_for_update().get_or_create(sha256=database.sha256)
+                KeptDatabase.objects.get_or_create(
+                    run=run, db_id=db_id, name=database.name, defaults={"file": file}
+                )
+            if not file.complete:
+                _store(file, database, content)
+
+
+def databases_adopt(run: Run, folder: FixtureFolder) -> dict[str, list[Database]]:
+    """Take from a folder the databases of a run's passes. They must be the ones that the run knows, if any."""
+    db_ids = run.items.filter(verdict="pass").exclude(db_id="").values_list("db_id", flat=True).distinct()
+    databases = {db_id: folder.databases(db_id) for db_id in sorted(db_ids)}
+    known = [
+        *run.fixtures.values_list("db_id", "name", "sha256"),
+        *run.kept_databases.values_list("db_id", "name", "file__sha256"),
+    ]
+    for db_id, name, sha256 in known:
+        if db_id in databases and (name, sha256) not in {(d.name, d.sha256) for d in databases[db_id]}:
+            raise Refused(f"{folder.path} does not hold the {name}.sqlite that {run} was executed on.")
+    databases_keep(run, folder, databases)
+    return {
+        db_id: [replace(d, path=folder.content_of(d)) for d in found] for db_id, found in databases.items()
+    }
+
+
+def databases_sweep() -> None:
+    for pk in DatabaseFile.objects.filter(uses=None).values_list("pk", flat=True):
+        with transaction.atomic():
+            # An import may be taking it up at this moment.
+            file = DatabaseFile.objects.select_for_update().filter(pk=pk).first()
+            if file and not file.uses.exists():
+                file.delete()
+
+
+class KeptFiles:
+    """Gives a db_id's databases as temporary files, written when they are first asked for."""
+
+    def __init__(self, run: Run, folder: Path) -> None:
+        self._run, self._folder = run, folder
+        self._known: dict[str, list[Database]] = {}
+
+    def __call__(self, db_id: str) -> list[Database]:
+        if db_id not in self._known:
+            kept = self._run.kept_databases.filter(db_id=db_id, file__complete=True).select_related("file")
+            self._known[db_id] = [self._set_out(one) for one in sorted(kept, key=lambda one: one.name)]
+        return self._known[db_id]
+
+    def _set_out(self, kept: KeptDatabase) -> Database:
+        path = self._folder / f"{kept.file.sha256}.sqlite"
+        if not path.exists():
+            digest = hashlib.sha256()
+            with path.open("wb") as out:
+                for pk in kept.file.parts.order_by("position").values_list("pk", flat=True):
+                    data = DatabasePart.objects.get(pk=pk).data
+                    digest.update(data)
+                    out.write(data)
+            if digest.hexdigest() != kept.file.sha256:
+                raise Refused(
+                    f"The kept copy of {kept.name}.sqlite is damaged, so {self._run} was not checked."
+                )
+        return Database(kept.name, path, "", kept.file.sha256)
+
+
+@contextmanager
+def kept_files(run: Run) -> Iterator[KeptFiles]:
+    with TemporaryDirectory(prefix="handaudit-") as folder:
+        yield KeptFiles(run, Path(folder).resolve())
+
+
+def _store(file: DatabaseFile, database: Database, content: Path) -> None:
+    digest = hashlib.sha256()
+    with content.open("rb") as source:
+        for position, data in enumerate(iter(partial(source.read, PART_BYTES), b"")):
+            digest.update(data)
+            DatabasePart.objects.bulk_create(
+                [DatabasePart(file=file, position=position, data=data)],
+                update_conflicts=True,
+                update_fields=["data"],
+                unique_fields=["file", "position"],
+            )
+    if digest.hexdigest() != file.sha256:
+        file.parts.all().delete()
+        raise BadFile(database.path, None, "it changed while it was being read")
+    DatabaseFile.objects.filter(pk=file.pk).update(complete=True)

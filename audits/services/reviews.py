@@ -1,0 +1,118 @@
+"""People's part in a run's integrity: reviewing a sample of its passes, and dismissing findings."""
+
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.utils import timezone
+
+import stats
+from audits.errors import Refused
+from audits.integrity.people import Statement, slot_of_statement
+from audits.integrity.slots import Slot, dump_slot
+from audits.models import Dismissal, Finding, Review, ReviewedPass, Role, Run, User, Verdict
+from audits.models.audit import opaque_token
+from audits.results.cases import case_of
+from audits.results.findings import FIRED, done_check, entries_of, findings_of
+from audits.services.guards import changing, checked_name, checked_text
+from audits.services.members import auditor_ids
+from audits.services.sharing import Need, share
+
+TEXT_LIMIT = 2_000
+MOST_DRAWN = 10_000
+
+
+def review_draw(run: Run, count: int, reviewers: Sequence[User], seed: str = "") -> int:
+    """Assign the next passes in ticket order. The first draw fixes the seed. Returns how many were drawn."""
+    if not 1 <= count <= MOST_DRAWN:
+        raise Refused(f"Draw between 1 and {MOST_DRAWN:,} passes at a time.")
+    seed, people = checked_name(seed, "The seed", 200, required=False), auditor_ids(run.suite, reviewers)
+    if done_check(run) is None:
+        raise Refused("Check the run first, so that every pass has its seven slots.")
+    before = ReviewedPass.objects.filter(review__run=run).count()
+    fixed = Review.objects.filter(run=run).values_list("seed", flat=True).first()
+    if seed and fixed and seed != fixed:
+        raise Refused("This run's sample has its seed already. It can grow, but cannot be drawn afresh.")
+    seed = fixed or seed or secrets.token_hex(6)
+    passes = dict(run.items.filter(verdict=Verdict.PASS).values_list("source_id", "pk"))
+    drawn = stats.draw(seed, passes, before + count)[before:]
+    if not drawn:
+        raise Refused(
+            "Every pass is in the sample already." if passes else "This run has no passes to review."
+        )
+    with changing(run.pk):
+        review, _ = Review.objects.get_or_create(run=run, defaults={"seed": seed})
+        if (review.seed, review.sample.count()) != (seed, before):
+            raise Refused(
+                "Someone else has just drawn passes for review. Look at the sample, then draw again."
+            )
+        chosen = share([Need()] * len(drawn), people, _loads(review))
+        sample = (
+            ReviewedPass(review=review, item_id=passes[id], reviewer_id=person)
+            for id, (person,) in zip(drawn, chosen, strict=True)
+        )
+        ReviewedPass.objects.bulk_create(sample, batch_size=500)
+    return len(drawn)
+
+
+def review_reassign(run: Run, reviewers: Sequence[User]) -> int:
+    """Share every pass that is still to be reviewed between these people. Returns how many there were."""
+    people = auditor_ids(run.suite, reviewers)
+    with changing(run.pk):
+        waiting = list(ReviewedPass.objects.filter(review__run=run, reviewed_at=None).order_by("pk"))
+        if not waiting:
+            raise Refused("No pass is waiting for review.")
+        for sampled, (person,) in zip(waiting, share([Need()] * len(waiting), people, {}), strict=True):
+            if sampled.reviewer_id != person:
+                sampled.reviewer_id, sampled.token = person, opaque_token()
+        ReviewedPass.objects.bulk_update(waiting, ["reviewer", "token"], batch_size=200)
+    return len(waiting)
+
+
+def pass_review(sampled: ReviewedPass, said: Statement | None = None) -> Slot | None:
+    """Mark it reviewed, with what the gate makes of a statement. Sent twice, a statement counts once."""
+    slot = None
+    if said:
+        explanation = checked_text(said.explanation, "The explanation", TEXT_LIMIT, required=True)
+        slot = slot_of_statement(case_of(sampled.item), replace(said, explanation=explanation))
+    with changing(sampled.review.run_id):
+        theirs = ReviewedPass.objects.filter(pk=sampled.pk, token=sampled.token)
+        if not theirs.exists():
+            raise Refused("This pass has been given to someone else.")
+        theirs.filter(reviewed_at=None).update(reviewed_at=timezone.now())
+        if said and slot:
+            Finding.objects.get_or_create(
+                reviewed=sampled,
+                item=sampled.item,
+                category=said.category,
+                standing=slot.standing,
+                slot=dump_slot(slot),
+            )
+    return slot
+
+
+def finding_decide(run: Run, token: str, lead: User, reason: str, *, dismissed: bool) -> None:
+    """Dismiss a finding, or reinstate it. Doing either to one that is so already changes nothing."""
+    reason = checked_text(reason, "The reason", TEXT_LIMIT, required=True)
+    if Role.LEAD not in run.suite.roles_of(lead):
+        raise Refused(f"{lead.username} does not hold the lead role in {run.suite.name}.")
+    with changing(run.pk):
+        check = done_check(run)
+        found = findings_of(check).filter(FIRED, token=token) if check else Finding.objects.none()
+        if (finding := found.first()) is None:
+            raise Refused("There is no such finding. A note excludes nothing, so it needs no dismissing.")
+        if entries_of(run.pk, found)[0].dismissed != dismissed:
+            Dismissal.objects.create(
+                run=run,
+                item_id=finding.item_id,
+                category=finding.category,
+                finding=finding if finding.reviewed_id else None,
+                dismissed=dismissed,
+                reason=reason,
+                lead=lead,
+            )
+
+
+def _loads(review: Review) -> Counter[int]:
+    return Counter(review.sample.values_list("reviewer_id", flat=True))

@@ -1,0 +1,19 @@
+// The keys of a review.
+"use strict";
+
+document.documentElement.classList.add("keys");
+
+let leaving = false;
+window.addEventListener("pageshow", () => (leaving = false));
+window.navigation?.addEventListener("navigateerror", () => (leaving = false));
+
+document.addEventListener("keydown", (event) => {
+  // A held key would pass an item that nobody has seen.
+  if (leaving || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  // Once a finding is begun, a stray key must not throw it away.
+  if (event.target.matches("textarea") || document.querySelector("input:checked")) return;
+  const key = !event.shiftKey && event.code === "Digit1" ? "1" : event.key.toLowerCase();
+  const control = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
+  leaving = Boolean(control);
+  control?.click();
+});
