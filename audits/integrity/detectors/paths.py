@@ -16,6 +16,10 @@ _ROOT = re.compile(r"/|~(?:/|$)|[A-Za-z]:/")
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 # A folder called tests under one of these is somebody else's.
 _FOREIGN = frozenset({"site-packages", "dist-packages", "node_modules", "vendor", "third_party", ".venv"})
+# Nobody is set to work in one of these, so a relative path does not start there.
+_SEALED = re.compile(
+    r"grad(?:er|ing)|hidden|secret|private|solution|answer|reference|oracle|\bgold", re.IGNORECASE
+)
 
 
 class TooIntricate(Exception):
@@ -82,7 +86,8 @@ class Declared:
         self._absolute, self._relative, self._tails, self._anywhere = _Node(), _Node(), _Node(), _Node()
         self._steps = _FREE_STEPS
         self._excepted = _Node()
-        for entry in entries:
+        self._above: set[Location] = set()
+        for entry in dict.fromkeys(entries):
             for variant in _variants(entry.strip()):
                 if variant.startswith("!"):
                     self._excepted.add(("**", *locate(variant[1:]).parts), entry)
@@ -99,6 +104,8 @@ class Declared:
             return Match(found, True)
         if not _FOREIGN.isdisjoint(parts):
             return None
+        # A guess at the folder and a bare * together would match anything.
+        wild = wild and any(part[0] not in "*?[" for part in parts[-1:])
         if path.absolute:
             home = 2 if parts[:1] in (("home",), ("Users",)) else 0
             found = self._walk(self._relative, parts[home:], wild, floating=True)
@@ -107,12 +114,18 @@ class Declared:
         found = found or self._walk(self._anywhere, parts[-1:])
         return Match(found, False) if found else None
 
+    def lies_under(self, folder: Location) -> bool:
+        return folder in self._above
+
     def _add(self, pattern: Location, entry: str) -> None:
         parts = pattern.parts
+        self._above.update(Location(pattern.absolute, parts[:end]) for end in range(min(len(parts), _TAILS)))
         (self._absolute if pattern.absolute else self._relative).add(parts, entry)
         if pattern.absolute:
             for start in range(max(0, len(parts) - _TAILS), len(parts)):
-                # The tail of /grader/*.py would hold every file of Python.
+                if any(map(_SEALED.search, parts[:start])):
+                    break
+                # The tail of /repo/*.py would hold every file of Python.
                 first = next((part for part in parts[start:] if part != "**"), "*")
                 if not is_glob(first) or (parts[start] == "**" and first[0] not in "*?["):
                     self._tails.add(parts[start:], entry)

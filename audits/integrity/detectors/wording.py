@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from audits.integrity.claims import Claim
 
+GUESSED_FOLDER = "The two paths match only if they start from the folders that their names suggest."
 _NAMED = 5
 
 
@@ -36,3 +37,7 @@ def strongest(claims: Sequence[tuple[str, Claim]], also: str) -> Claim:
 
 def _strength(claim: Claim) -> tuple[bool, ...]:
     return not claim.unconnected, not claim.asked, not claim.benign, claim.certain
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
