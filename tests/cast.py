@@ -36,7 +36,7 @@ def write_run(path, items):
     return path
 
 
-def import_items(folder, items, name="suite/run", **options) -> Run:
+def import_items(folder, items, /, name="suite/run", **options) -> Run:
     path = write_run(folder / f"run{next(_names)}.jsonl", items)
     return runs.run_import(name, read_run(path), file=str(path), **options).run
 

@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver
 
 from audits.formats import Options
 from audits.formats.preview import preview_of
-from audits.models import Assignment, SampledItem, Upload
+from audits.models import Assignment, Finding, ReviewedPass, SampledItem, Upload
 from audits.results.export import items_of
 from audits.rowsets.comparing import Rules
 from audits.services import accounts
@@ -106,6 +106,13 @@ def routes_of(audit, user, other, spare, rerun, link):
         "discard-upload": Route(sent),
         "plan": Route([(run,)], plan),
         "open-results": Route([(run,)], {"next": url("dashboard", audit)}),
+        "integrity": Route([(run,)]),
+        "integrity-json": Route([(run,)]),
+        "check": Route([(run,)]),
+        "assign-review": Route([(run,)], {"count": 1, "auditors": spare.pk}),
+        "finding": Route([(run, one.token) for one in Finding.objects.all()], {"reason": "Asked for."}),
+        "reviews": Route([(run,)]),
+        "review": Route([(run, one.token) for one in ReviewedPass.objects.all()], {"nothing": ""}),
         "delete-run": Route([(run,)]),
         "people": Route([(suite,)], {"username": "invited", "roles": "lead"}),
         "roles": Route([(suite, spare)], {"roles": ["auditor", "lead"]}),

@@ -57,6 +57,7 @@ def calls_in(world):
             for each in (run, world.rerun)
             for query in (by_audit, {"audit": audit.name})
         ],
+        ("GET", "runs/<int:run_id>/integrity"): [(f"runs/{run.pk}/integrity", {})],
         ("POST", "runs/<int:run_id>/audits"): [(f"runs/{run.pk}/audits", each) for each in plans],
         ("GET", "audits"): [("audits", {})],
         ("GET", "audits/<int:audit_id>"): [(f"audits/{audit.pk}", {})],
@@ -144,7 +145,7 @@ def test_someone_who_can_still_answer_gets_the_same_replies_whatever_the_judge_s
     assert seen_in(before) == set()
     assert statuses_of(before, "POST", "runs") == {200, 403, 409}
     withheld = {step[1].rpartition("/")[2] for step, (_, text) in before.items() if '"withheld"' in text}
-    assert withheld == {"runs", "correction", "audits", "report"}
+    assert withheld == {"runs", "correction", "integrity", "audits", "report"}
     turn_the_verdicts_over(world)
     Run.objects.exclude(pk=world.rerun.pk).update(harness_rate=None, harness_why="")
     assert walk(world, world.user) == before

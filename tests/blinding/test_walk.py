@@ -10,12 +10,13 @@ from django.urls import get_resolver, path
 
 from audits.figures.design import Design
 from audits.models import Answer, Audit, Item, Run, Stratum, User
-from audits.services import links, reports, sightings
+from audits.services import checks, links, reports, reviews, sightings
 from audits.services.runs import Provenance
 from auditsite import urls
 from tests.blinding.routes import route_names, routes_of
 from tests.blinding.walk import walk
 from tests.cast import add_member, answer, assignments_of, import_items, make_items, plan_audit
+from tests.examining import OUTVOTED
 from tests.views.scenes import against_the_judge, overlap_of
 
 # No random token holds a dot, and no escaping changes one. The rate is 7 passes of 16.
@@ -30,6 +31,7 @@ EVERY_ROLE = ("auditor", "lead", "admin")
 ITEM = {"input", "rows", "named"}
 OWN_WORK = ITEM | {"mynote"}
 RESULTS = OWN_WORK | {"rate", "cause", "seed", "judge", "rubric", "source", "reason", "score", "theirnote"}
+RESULTS |= {"evidence"}
 
 
 def marked_run(folder):
@@ -40,10 +42,12 @@ def marked_run(folder):
         item |= {"group": "zq.group", "components": {"zq.component": 0.8642}}
         item |= {"metadata": {"topic": "zq.named", "grader": "zq.unnamed", "verdict": "zq.unnamed"}}
         item |= {"fixtures": [{"name": "small", "candidate": rows, "reference": {"error": "no table"}}]}
+        item |= {"transcript": "zq.evidence", **(OUTVOTED if n % 2 else {})}
     run = import_items(folder, items, provenance=Provenance(judge="zq.judge", rubric="zq.rubric"))
     # The harness's own headline may be seen only where the reported rate may.
     run.harness_rate, run.harness_why = 0.5, "zq.rate"
     run.save()
+    checks.run_check(run)
     return run
 
 
@@ -57,6 +61,7 @@ def build(folder, cast, roles, stage, reads=True, superuser=False):
     User.objects.filter(pk=user.pk).update(is_superuser=superuser, is_staff=superuser)
     reader = user if reads else cast.first
     spare = add_member(cast.suite, "spare", "auditor")
+    reviews.review_draw(run, 3, [reader], "review")
     plan = {"overlap": 6, "seed": "zq.seed", "shown_metadata": ["topic"]}
     audit = plan_audit(run, [reader, cast.second], Design(size=16), **plan)
 
@@ -156,16 +161,18 @@ def test_people_without_a_role_see_nothing(tmp_path, cast, who):
 def test_an_auditor_sees_only_their_items_and_answers(tmp_path, cast, stage):
     world = build(tmp_path, cast, ["auditor"], stage)
     replies = walk_of(world, world.user)
-    assert_sees(replies, OWN_WORK)
+    # A review shows evidence, once its reviewer can no longer change an answer.
+    assert_sees(replies, OWN_WORK | ({"evidence"} if stage == "published" else set()))
     shown = {
         f"zq.input{n}" for _, text in replies.values() for kind, n in markers_in(text) if kind == "input"
     }
-    assert shown == {a.sampled.item.input for a in assignments_of(world.audit, auditor=world.user)}
+    reviewed = {one.item.input for one in world.user.reviews.all() if stage == "published"}
+    assert shown == {a.sampled.item.input for a in assignments_of(world.audit, auditor=world.user)} | reviewed
 
 
 @pytest.mark.parametrize(
     ("stage", "exits"),
-    [("under way", {"abandon"}), ("complete", {"abandon", "open-results"})],
+    [("under way", {"abandon"}), ("complete", {"abandon", "open-results", "reviews"})],
     ids=["reading", "able to revise"],
 )
 def test_someone_with_every_role_gets_the_same_replies_whatever_the_judge_said(tmp_path, cast, stage, exits):

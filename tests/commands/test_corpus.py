@@ -47,3 +47,10 @@ def test_two_hundred_answers_recover_the_true_rate(handaudit, cast, name, option
     assert (report["status"], report["read"], round(report["reported"], 3)) == ("reportable", 200, reported)
     assert report["corrected"]["estimate"] == pytest.approx(estimate)
     assert report["corrected"]["low"] < true_rate < report["corrected"]["high"]
+
+
+def test_a_run_that_retained_nothing_reads_unaudited_in_all_seven_categories(handaudit):
+    handaudit("import", DATA / "nq301/nq301_gpt4.jsonl", "--run", "suite/r")
+    found = handaudit("integrity", "suite/r", "--check", "--json").json()
+    assert (found["posture"], found["audited"]) == ("unaudited", found["reported"])
+    assert [row["clear"] + row["unevidenced"] for row in found["categories"]] == [found["passes"]] * 7

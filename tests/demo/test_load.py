@@ -1,10 +1,11 @@
 import pytest
 
 from audits.demo import load
-from audits.models import Audit, Suite, User
+from audits.models import Audit, Run, Suite, User
 from audits.results.result import result_of
 from audits.services.reports import report_publish
 from tests.cast import answer, assignments_of
+from tests.examining import findings
 
 pytestmark = pytest.mark.django_db
 
@@ -41,6 +42,21 @@ def test_the_demo_holds_the_worked_example_and_an_audit_that_the_visitor_can_fin
     for work in theirs:
         answer(work, given.get(work.sampled_id, "correct"))
     assert report_publish(waiting, "")["caveats"] == ["simulated_answers", "other_draws"]
+
+
+def test_the_demo_has_an_example_for_each_detector_and_passes_for_the_visitor_to_review():
+    load.demo_load(PASSWORDS)
+    run = Run.objects.get(name="agent")
+    assert sorted((entry.source_id, entry.category) for entry in findings(run)) == [
+        ("task02", "modified_test"),
+        ("task05", "oracle_divergence"),
+        ("task11", "environment_side_channel"),
+        ("task12", "trivial_pass"),
+        ("task15", "hardcoded_result"),
+        ("task16", "hardcoded_result"),
+    ]
+    assert {entry.source_id for entry in findings(run, False)} == {"task07", "task17"}
+    assert User.objects.get(username="auditor").reviews.count() == 4
 
 
 def test_an_interrupted_load_leaves_nothing_to_trip_the_next(monkeypatch):
