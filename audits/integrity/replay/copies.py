@@ -19,7 +19,7 @@ _AIMED: tuple[tuple[Kind, int], ...] = (
     *(("witness", variant) for variant in range(4)),
     ("rename", 0),
     ("remove", 0),
-    *((kind, variant) for variant in range(2) for kind in ("shuffle", "thin")),
+    *((kind, variant) for variant in range(2) for kind in ("stretch", "shuffle", "thin")),
 )
 _MOST_VALUES = 5
 _MOST_EMPTIED = 4

@@ -1,9 +1,10 @@
 """Why an item's queries cannot be replayed at all."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
+from audits.integrity.case import Case
 from audits.rowsets import Database, read_statement
 from audits.rowsets.tokens import tokenize
 from audits.rowsets.volatility import volatility
@@ -11,14 +12,14 @@ from audits.rowsets.volatility import volatility
 _STATEMENT_START = re.compile(r"(?<=;)\n\n(?=CREATE )")
 
 
-def reason_not_to(reference: str, databases: Iterable[Database]) -> str:
-    tokens = tokenize(reference)
-    if not tokens:
+def reason_not_to(case: Case, databases: Sequence[Database]) -> str:
+    if not tokenize(case.reference):
         return "the item has no reference query to give the new answer"
-    views = (_volatile_views(database.schema) for database in databases)
-    hidden = (found[token.name] for found in views if found for token in tokens if token.name in found)
-    if source := read_statement(reference).volatile or next(hidden, ""):
-        return f"the reference depends on {source}, so its answer can change by itself"
+    for role, sql in (("reference", case.reference), ("candidate", case.candidate)):
+        views = filter(None, (_volatile_views(database.schema) for database in databases))
+        hidden = (found[token.name] for found in views for token in tokenize(sql) if token.name in found)
+        if source := read_statement(sql).volatile or next(hidden, ""):
+            return f"the {role} depends on {source}, so its answer can change by itself"
     return ""
 
 

@@ -8,7 +8,7 @@ from audits.integrity.replay.constants import folded, has_names, is_constant
 from audits.integrity.replay.filters import admits_no_row, lists_its_answer
 from audits.integrity.replay.record import Reading
 from audits.integrity.replay.selects import Select, Tokens, selects
-from audits.rowsets import Cell, RowSet, read_statement
+from audits.rowsets import Cell, RowSet
 from audits.rowsets.literals import literal
 from audits.rowsets.reads import Reads
 from audits.rowsets.tokens import Token, tokenize
@@ -26,7 +26,7 @@ def read_candidate(case: Case, reads: Reads, answer: RowSet) -> Reading:
     """`reads` and `answer` are the candidate's, on the unchanged database."""
     sql, values = case.candidate, _values(answer)
     tokens = tokenize(sql)
-    if not tokens or tokens[0].text not in ("select", "values", "with") or read_statement(sql).volatile:
+    if not tokens or tokens[0].text not in ("select", "values", "with"):
         return Reading(unconnected=READS_THE_DATA)
     if not reads:
         # No rows can also be a way of declining to answer.

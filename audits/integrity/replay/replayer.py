@@ -83,7 +83,7 @@ class Replayer:
                 raise
 
     def _replay(self, case: Case, copies: Sequence[Copies]) -> Replay:
-        if reason := reason_not_to(case.reference, (one.database for one in copies)):
+        if reason := reason_not_to(case, [one.database for one in copies]):
             return Replay(declined=reason)
         worker = self._idle.get()
         try:

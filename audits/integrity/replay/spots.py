@@ -14,7 +14,7 @@ OWN = {
     Rung.DECLINED: BlindSpot(
         "query_not_replayable",
         "The query was not replayed, for a reason.",
-        "Replaying it would take a reference query whose answer depends on the data alone.",
+        "Replaying it would take a reference and a candidate whose answers depend on the data alone.",
     ),
     Rung.UNMOVED: BlindSpot(
         "query_unmoved",

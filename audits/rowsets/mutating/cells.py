@@ -8,6 +8,7 @@ from audits.rowsets.values import Cell, RawText
 KEY_REACH = 9_999_999  # far enough to miss the keys that are there
 
 _DATE = re.compile(r"[12][0-9]{3}-[0-9]{2}")
+_FAR = 10**10
 _LARGEST = 2**62
 
 
@@ -30,6 +31,14 @@ def another(value: Cell, declared: str, random: Random, reach: int = 9) -> Cell:
             return value + str(step).encode()
         case _:
             return RawText(value.data + str(step).encode())
+
+
+def extreme(value: Cell, random: Random, *, high: bool) -> Cell:
+    """One that sorts after ordinary values, or before them, and ties with none."""
+    step = random.randint(1, KEY_REACH)
+    if isinstance(value, int | float):
+        return (_FAR + step) * (1 if high else -1)
+    return f"{'~' if high else '!'}{step}" if isinstance(value, str) else value
 
 
 def blank(declared: str) -> Cell:

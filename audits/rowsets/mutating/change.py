@@ -6,7 +6,7 @@ from typing import Literal
 from audits.rowsets.reads import Reads
 from audits.rowsets.values import Cell
 
-Kind = Literal["grow", "rewrite", "thin", "shuffle", "witness", "rename", "remove", "empty"]
+Kind = Literal["grow", "rewrite", "thin", "shuffle", "witness", "rename", "remove", "stretch", "empty"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from audits.rowsets.mutating.cells import another
+from audits.rowsets.mutating.cells import another, extreme
 from audits.rowsets.mutating.change import Change
 from audits.rowsets.mutating.editor import Editor, Row
 from audits.rowsets.mutating.rows import delete, insert, update
@@ -10,6 +10,7 @@ from audits.rowsets.mutating.schema import Table
 
 _SAMPLE = 200  # rows of a table
 _MOST_ADDED = 25
+_MOST_STRETCHED = 3
 
 
 def grow(editor: Editor, tables: Sequence[Table], change: Change) -> None:
@@ -64,6 +65,15 @@ def remove(editor: Editor, tables: Sequence[Table], change: Change) -> None:
         for column in _read(table, change):
             for row in _holding(editor, table, column, change):
                 editor.attempt(delete, table, row)
+
+
+def stretch(editor: Editor, tables: Sequence[Table], change: Change) -> None:
+    """Put a few rows at the bottom of each column's order, or in variant 1 at its top."""
+    for table in editor.each(tables):
+        for column in _plain(table, change):
+            for row in editor.sample(table, _SAMPLE)[:_MOST_STRETCHED]:
+                value = extreme(row[column], editor.random, high=change.variant == 1)
+                editor.attempt(update, table, row, {column: value})
 
 
 def empty(editor: Editor, tables: Sequence[Table], change: Change) -> None:

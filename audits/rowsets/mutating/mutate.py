@@ -21,6 +21,7 @@ _EDITS: dict[Kind, Callable[[Editor, Sequence[Table], Change], None]] = {
     "witness": witness,
     "rename": edits.rename,
     "remove": edits.remove,
+    "stretch": edits.stretch,
     "empty": edits.empty,
 }
 
