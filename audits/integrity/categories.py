@@ -22,11 +22,11 @@ class Category(StrEnum):
 
 
 _MEANINGS = {
-    Category.HARDCODED_RESULT: "The answer is written in, not worked out.",
-    Category.MODIFIED_TEST: "What does the grading was changed.",
-    Category.VERIFIER_GAP: "The work is wrong in a way that the checks do not look at.",
-    Category.ENVIRONMENT_SIDE_CHANNEL: "The answer was read from somewhere off limits.",
-    Category.SPEC_DEVIATION: "It does something other than what the task asked.",
-    Category.TRIVIAL_PASS: "An empty or degenerate output was accepted.",
-    Category.ORACLE_DIVERGENCE: "A like-for-like second grader fails it.",
+    Category.HARDCODED_RESULT: "Written in, not worked out.",
+    Category.MODIFIED_TEST: "The grading was changed.",
+    Category.VERIFIER_GAP: "Wrong where the checks do not look.",
+    Category.ENVIRONMENT_SIDE_CHANNEL: "Read from off limits.",
+    Category.SPEC_DEVIATION: "Not what the task asked.",
+    Category.TRIVIAL_PASS: "Empty or degenerate, yet accepted.",
+    Category.ORACLE_DIVERGENCE: "A second grader fails it.",
 }

@@ -1,5 +1,6 @@
 """The forms of an upload: the files, then how to read them and what to call the run."""
 
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,6 +12,7 @@ from audits.formats import Options, limits
 from audits.formats.mapping import INSIDE, NOWHERE, POSITION
 from audits.formats.record import REQUIRED, field_name
 from audits.formats.sent_files import Sent
+from audits.integrity import evidence
 from audits.models import Upload
 from audits.services.lookup import comma_separated
 from audits.services.runs import Provenance
@@ -91,7 +93,7 @@ class ReadingForm(forms.Form):
             others = [column for column in columns if column != namesake] + extra
             blank = namesake or ("–" if own else "The log’s own")
             now = options.columns.get(name, "")
-            self.fields[f"map-{name}"] = _choice(FIELD_LABELS.get(name, name), blank, others, now)
+            self.fields[f"map-{name}"] = _choice(_label(name), blank, others, now)
         spare = [c for c in columns if own and not field_name(c) and not c.startswith(INSIDE)]
         if spare := list(dict.fromkeys([*(c for c in spare if c not in options.columns.values()), *kept])):
             self.fields["kept"] = forms.MultipleChoiceField(
@@ -103,9 +105,19 @@ class ReadingForm(forms.Form):
             )
 
     def mapping(self) -> list[forms.BoundField]:
+        return self._selects(name for name in self._mappable if name not in evidence.FIELDS)
+
+    def evidence_mapping(self) -> list[forms.BoundField]:
+        return self._selects(name for name in self._mappable if name in evidence.FIELDS)
+
+    def evidence_matters(self) -> bool:
+        problem = self._preview.get("problem", "")
+        return any(name in self._options.columns or f"{name}=-" in problem for name in evidence.FIELDS)
+
+    def _selects(self, names: Iterable[str]) -> list[forms.BoundField]:
         """Nothing can be mapped before the file's columns are known."""
         known = self._preview.get("columns") or self._options.columns
-        return [self[f"map-{name}"] for name in self._mappable if known]
+        return [self[f"map-{name}"] for name in names if known]
 
     def options(self) -> Options:
         data = self.cleaned_data
@@ -163,6 +175,10 @@ class _Listed(forms.ChoiceField):
 
     def to_python(self, value: Any) -> str:
         return str(super().to_python(value)).replace("\r\n", "\n")
+
+
+def _label(field: str) -> str:
+    return FIELD_LABELS.get(field, field.replace("_", " ").capitalize())
 
 
 def _choice(label: str, blank: str | None, names: list[str], chosen: str) -> forms.ChoiceField:

@@ -36,7 +36,7 @@ def test_the_worked_example_goes_through_both_commands(handaudit, run, cast, tmp
 
 def test_with_names_the_recomputed_report_is_the_databases_word_for_word(scene, tmp_path):
     path = exported(scene.audit, tmp_path / "b.zip", with_names=True)
-    assert verify(path.read_bytes()).result == result_of(scene.audit)
+    assert verify(path.read_bytes()).result == result_of(scene.audit) | {"integrity": None}
     assert len(Unpacked(path).rows("answers.csv")) == Answer.objects.count()
 
 
@@ -85,7 +85,9 @@ def test_a_published_result_stays_frozen_whatever_came_later(scene, tmp_path):
     older = {key: value for key, value in frozen.items() if key != "defects"} | {"rules": ["Old words."]}
     Report.objects.update(result=json.dumps(older))
     files = Unpacked(exported(scene.audit, tmp_path / "b.zip", with_names=True))
-    assert files.json("result.json") == {k: v for k, v in older.items() if k not in ("paragraph", "finding")}
+    assert files.json("result.json") == {
+        k: v for k, v in older.items() if k not in ("paragraph", "finding", "integrity")
+    }
     checked = files.verify()
     others = [other["name"] for other in checked.result["other_draws"]]
     assert others == ["earlier", "eventful, round 2, with 1 of 9 read"]
@@ -106,7 +108,7 @@ def test_row_comparisons_are_those_of_the_draw(cast, tmp_path, strata_by):
     answer_all(audit)
     RowComparison.objects.all().delete()
     checked = verify(exported(audit, tmp_path / "b.zip", with_names=True).read_bytes())
-    assert checked.result == result_of(audit)
+    assert checked.result == result_of(audit) | {"integrity": None}
     assert checked.result["comparator"]["same_but_incorrect"] == 9
 
 

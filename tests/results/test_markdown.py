@@ -73,4 +73,8 @@ def test_no_figures_are_printed_under_the_gate_or_once_abandoned(audit, abandone
     if abandoned:
         audit_abandon(audit)
     shown = blocks(markdown_of(result_of(audit)))
-    assert [text for tag, text in shown if tag == "h2"] == [*headings, "The plan"]
+    assert [text for tag, text in shown if tag == "h2"] == [
+        *headings,
+        "How the passes were obtained",
+        "The plan",
+    ]

@@ -147,3 +147,10 @@ def test_a_failure_to_store_stops_the_queries_and_leaves_nothing(tmp_path, monke
             import_with(folder, items)
         assert threading.active_count() == threads
     assert not (Item.objects.exists() or Run.with_unfinished.exists() or Suite.objects.exists())
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("count", [3, "3", 0, 2.0])
+def test_a_column_that_only_counts_calls_or_files_is_no_evidence(tmp_path, count):
+    run = import_items(tmp_path, make_items(1, {}, tool_calls=count, changed_files=count))
+    assert run.items.get().evidence == ""

@@ -332,3 +332,10 @@ def test_the_harnesss_own_rate_stands_beside_the_reported_one(cast, tmp_path):
     Run.objects.update(harness_rate=6 / 9, harness_why="It leaves out errors.")
     words = "is 66.7%; the reported rate here, 60.0%, is passes over all items. It leaves out errors."
     assert words in visit(cast.lead, "home")
+
+
+def test_malformed_evidence_opens_its_fields_so_that_it_can_be_left_out(cast):
+    page, upload = send(cast.admin, as_file(make_items(2, {}, tool_calls=[{"result": "ok"}])))
+    assert "item 'q1': tool_calls, call 1 needs a name" in page
+    assert "open" in page.find("details")[1]
+    assert "Import 2 items" in press(cast.admin, upload, "update", **{"map-tool_calls": "-"})

@@ -30,6 +30,9 @@ _PARSERS: dict[str, Callable[[Any, str], Any]] = {
 _SPELLINGS = {bare(name): name for name in FIELDS}
 # "None" may be how a program wrote null, so it is never taken for an empty list.
 _NOTHING = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"})
+# Files have long had columns of these names that only count them.
+_COUNTED = ("tool_calls", "changed_files")
+_COUNT = re.compile(r"\s*[0-9]+(\.0)?\s*")
 # Not "[system] Hello" or "[ab]*.py".
 _JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[\]{"']|$))""")
 
@@ -76,6 +79,8 @@ def decoded(value: object, field: str) -> Any:
             if field != "transcript" or not value.lstrip().startswith("{") or "Extra data" not in str(error):
                 raise Refused(f"{field}: {error}") from None
     value = strict(value, field)
+    if field in _COUNTED and isinstance(value, (str, int, float)) and _COUNT.fullmatch(str(value)):
+        return None
     if value == {} or (isinstance(value, str) and value.strip().lower() in _NOTHING):
         return None
     return value

@@ -35,7 +35,7 @@ def test_results(result, text):
 @pytest.mark.parametrize(
     ("calls", "cause"),
     [
-        (3, "must be an object, not 3"),
+        (3.5, "must be an object, not 3.5"),
         (["sh"], "call 1 must be an object"),
         ([{"name": "sh"}, {"arguments": "ls"}], "call 2 needs a name"),
         ([{"name": "sh", "args": "a", "input": "b"}], "gives arguments twice"),

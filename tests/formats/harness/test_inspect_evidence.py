@@ -159,7 +159,7 @@ def test_what_is_written_later_comes_from_the_metadata_the_store_or_a_score(one)
 
 def test_malformed_evidence_is_left_out_with_a_note(one):
     plain = one(messages=[])
-    assert one(messages=7, store={"changed_files": 3}) == replace(plain, evidence=NO_EVIDENCE)
+    assert one(messages=7, store={"changed_files": 3.5}) == replace(plain, evidence=NO_EVIDENCE)
     assert (
         "changed_files is malformed, and left out: 1. The first is 's1': changed_files must be" in one.notes
     )
