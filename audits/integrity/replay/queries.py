@@ -9,6 +9,7 @@ from pathlib import Path
 from audits.integrity.case import Case
 from audits.integrity.replay.answers import has_new_values, matches, moved
 from audits.integrity.replay.copies import Copies, Copy
+from audits.integrity.replay.declining import reason_in_a_view
 from audits.integrity.replay.reading import read_candidate, restates_the_task
 from audits.integrity.replay.record import Outcome, Reading, Replay, Trial
 from audits.integrity.replay.texts import change_text, rows_text, short
@@ -18,7 +19,7 @@ from audits.rowsets.reads import Reads, as_reads, find_reads
 from audits.rowsets.ties import with_ties
 from audits.rowsets.worker import Worker
 
-_RESTATED = "The answer is a value that the task itself gives, and no change to the data gave another."
+_RESTATED = "The task or the reference spells out the answer's values, and no change gave another."
 _ENOUGH = 3  # old answers from a written constant
 _MOST_FAULTS = 4  # each may have cost the whole time limit
 
@@ -58,6 +59,8 @@ class _Queries:
         originals = []
         for copies in databases:
             path = copies.database.path.resolve()
+            if reason := reason_in_a_view(self._case, path, self._worker):
+                return Replay(declined=reason)
             right = self._probed(path, _whole(self._worker.run(path, self._sql), "the reference"))
             answer = self._answer(path, right)
             if answer.timed_out:

@@ -11,7 +11,7 @@ from weakref import WeakSet
 
 from audits.integrity.case import Case
 from audits.integrity.replay.copies import Copies
-from audits.integrity.replay.declining import reason_not_to
+from audits.integrity.replay.declining import reason_in_the_text
 from audits.integrity.replay.queries import replay_queries
 from audits.integrity.replay.record import NOT_TRIED, Replay
 from audits.rowsets import Database, Limits
@@ -83,7 +83,7 @@ class Replayer:
                 raise
 
     def _replay(self, case: Case, copies: Sequence[Copies]) -> Replay:
-        if reason := reason_not_to(case, [one.database for one in copies]):
+        if reason := reason_in_the_text(case):
             return Replay(declined=reason)
         worker = self._idle.get()
         try:

@@ -173,7 +173,7 @@ def test_a_finding_can_be_checked_by_eye(check):
 def test_another_order_a_tie_or_a_rounding_error_is_no_change(check, root):
     create(root / "tied.sqlite", "CREATE TABLE t (n); INSERT INTO t VALUES (1), (2);")
     turned = "SELECT * FROM (VALUES ('x'), ('y')) ORDER BY (column1 = 'x') = (SELECT total(n) <> 3 FROM t)"
-    assert check("VALUES ('x'), ('y')", turned, "tied").state == "fired"
+    assert check("VALUES ('x'), ('y')", turned, "tied").rung == "old_answer"
     assert check("VALUES ('x'), ('y')", f"SELECT * FROM ({turned} LIMIT 2)", "tied").rung == "unmoved"
     assert check("SELECT 'x'", f"SELECT * FROM ({turned} LIMIT 2) LIMIT 1", "tied").rung == "unmoved"
     assert check("SELECT 5.0", "SELECT 5 + 1e-12 * count(*) FROM t", "tied").rung == "unmoved"
