@@ -10,6 +10,7 @@ from audits.models.audit import (
     StrataBy,
     Stratum,
 )
+from audits.models.comparison import Adjustment, Comparison, Repeat
 from audits.models.intake import ApiToken, Upload
 from audits.models.integrity import Check, Dismissal, Examination, Finding, Review, ReviewedPass, SlotSet
 from audits.models.kept import DatabaseFile, DatabasePart, KeptDatabase
@@ -21,12 +22,14 @@ from audits.models.sightings import PreviewSighting, ResultsSighting, RunSightin
 __all__ = [
     "AccessLink",
     "Adjudication",
+    "Adjustment",
     "Allocation",
     "Answer",
     "ApiToken",
     "Assignment",
     "Audit",
     "Check",
+    "Comparison",
     "DatabaseFile",
     "DatabasePart",
     "Dismissal",
@@ -39,6 +42,7 @@ __all__ = [
     "KeptDatabase",
     "Membership",
     "PreviewSighting",
+    "Repeat",
     "Report",
     "ResultsSighting",
     "Review",

@@ -42,6 +42,8 @@ class Audit(models.Model):
     shown_metadata = models.JSONField(default=list)
     rules = models.JSONField(null=True)  # for comparing rows; None when the run has no queries
     agreement_threshold = models.FloatField()
+    # It asks whether a person would accept each failure, which is not whether the judge was right.
+    acceptance = models.BooleanField(default=False)
     planned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     planned_at = models.DateTimeField(default=timezone.now)
     abandoned_at = models.DateTimeField(null=True)
@@ -118,6 +120,8 @@ class Round(models.Model):
     instructions = models.ForeignKey(
         Instructions, models.PROTECT, related_name="+"
     )  # as they stood at its start
+    # The other run's round that is shuffled into the same queue. Each of the two points to the other.
+    twin = models.OneToOneField("self", models.SET_NULL, null=True, related_name="+")
     started_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
 
