@@ -7,6 +7,7 @@ INSTRUCTIONS_LIMIT = 10_000
 
 ROWS_QUESTION = "Does the candidate return the same rows as the reference?"
 TEXT_QUESTION = "Is the candidate a correct answer?"
+ACCEPTANCE_QUESTION = "Would the person who asked accept the candidate?"
 
 # Column order, row order and repeated rows are the plan's rules, which are shown with this text.
 ROWS_INSTRUCTIONS = """\
@@ -20,6 +21,12 @@ TEXT_INSTRUCTIONS = """\
 Judge whether the candidate answers the input correctly, taking the reference as right.
 Wording, letter case and extra detail do not matter, unless they change the meaning.
 Where the reference gives alternatives, matching any one of them is enough.
+Choose "Can't tell" when what is shown cannot settle it."""
+
+ACCEPTANCE_INSTRUCTIONS = """\
+Put yourself in the place of the person who wrote the input, and judge whether the candidate gives them what they need.
+A reference, where there is one, shows one good answer. The candidate need not match it.
+Wording, layout, order and extra detail matter only if they would matter to that person.
 Choose "Can't tell" when what is shown cannot settle it."""
 
 

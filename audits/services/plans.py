@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from django.db import IntegrityError
 
 from audits.errors import Refused
-from audits.figures.design import Design
-from audits.models import Audit, RowClasses, Run, User
+from audits.figures.design import Design, PlannedStratum
+from audits.models import Audit, Round, RowClasses, Run, SampledItem, User
 from audits.results.members import members_in, plan_strata, row_letters, splits_by_rows
 from audits.services.assignments import overlap_for, round_assign
 from audits.services.comparisons import Tell, rows_compare
@@ -42,6 +42,19 @@ class Plan:
     agreement_threshold: float = DEFAULT_THRESHOLD
     bar: float | None = None
     expiry_days: int = DEFAULT_EXPIRY_DAYS
+    acceptance: bool = False  # asks whether a person would accept the output, so no rules on rows apply
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A checked plan and its sample, not yet saved."""
+
+    audit: Audit
+    plan: Plan
+    instructions: str
+    strata: list[PlannedStratum]
+    letters: str
+    drawn: list[list[SampledItem]]
 
 
 def showable_metadata(run: Run) -> list[str]:
@@ -49,6 +62,14 @@ def showable_metadata(run: Run) -> list[str]:
 
 
 def audit_create(run: Run, plan: Plan, by: User | None = None, tell: Tell | None = None) -> Audit:
+    draft = audit_prepare(run, plan, by, tell)
+    with changing(run.pk):
+        audit_save(draft)
+    return draft.audit
+
+
+def audit_prepare(run: Run, plan: Plan, by: User | None = None, tell: Tell | None = None) -> Draft:
+    """The slow parts. A run never changes, so they need not hold the lock."""
     if not 0 <= plan.agreement_threshold <= 1:
         raise Refused("The agreement threshold is a rate between 0 and 1.")
     if plan.bar is not None and not 0 <= plan.bar <= 1:
@@ -76,42 +97,47 @@ def audit_create(run: Run, plan: Plan, by: User | None = None, tell: Tell | None
         allocation=design.allocation,
         question=checked_name(plan.question, "The question", 300, required=False) or default_question(run),
         shown_metadata=list(dict.fromkeys(plan.shown_metadata)),
-        rules=asdict(design.rules) if has_queries(run) else None,
+        rules=asdict(design.rules) if has_queries(run) and not plan.acceptance else None,
+        acceptance=plan.acceptance,
         agreement_threshold=plan.agreement_threshold,
         planned_by=by,
     )
-    # A run never changes, so the slow parts need not hold the lock.
     if splits_by_rows(run, design):
         rows_compare(run, design.rules, tell=tell)
     strata, letters = plan_strata(run, design), row_letters(run, design)
     overlap_for(plan.overlap, len(plan.auditors), 0)  # refuses a negative one before it reaches the database
     tickets = [range(stratum.count) for stratum in strata]
     drawn = sample_draw(run, members_in(run, strata, letters), audit.seed, tickets, design.rules, tell)
-    with changing(run.pk):
-        if not Run.objects.filter(pk=run.pk).exists():
-            raise Refused(f"{run} has been deleted.")
-        try:
-            audit.save()
-        except IntegrityError as error:
-            raise Refused(f"There is already an audit named {audit.name!r}. Choose another name.") from error
-        instructions = instructions_write(audit, plan.instructions.strip() or default_instructions(run), by)
-        round = audit.rounds.create(number=1, attempt=1, instructions=instructions)
-        for position, planned in enumerate(strata):
-            audit.strata.create(
-                position=position,
-                name=planned.name,
-                verdict=planned.verdict,
-                rows=planned.rows,
-                causes=list(planned.causes.items()),
-                size=planned.size,
-                count=planned.count,
-                declared=planned.declared,
-            )
-        if letters:
-            RowClasses.objects.create(audit=audit, letters=letters)
-        sample_save(round, drawn)
-        round_assign(round, plan.auditors, plan.overlap)
-    return audit
+    return Draft(audit, plan, plan.instructions.strip() or default_instructions(run), strata, letters, drawn)
+
+
+def audit_save(draft: Draft) -> Round:
+    """Returns the first round, assigned. The caller holds the run's lock."""
+    audit = draft.audit
+    if not Run.objects.filter(pk=audit.run_id).exists():
+        raise Refused(f"{audit.run} has been deleted.")
+    try:
+        audit.save()
+    except IntegrityError as error:
+        raise Refused(f"There is already an audit named {audit.name!r}. Choose another name.") from error
+    instructions = instructions_write(audit, draft.instructions, audit.planned_by)
+    round = audit.rounds.create(number=1, attempt=1, instructions=instructions)
+    for position, planned in enumerate(draft.strata):
+        audit.strata.create(
+            position=position,
+            name=planned.name,
+            verdict=planned.verdict,
+            rows=planned.rows,
+            causes=list(planned.causes.items()),
+            size=planned.size,
+            count=planned.count,
+            declared=planned.declared,
+        )
+    if draft.letters:
+        RowClasses.objects.create(audit=audit, letters=draft.letters)
+    sample_save(round, draft.drawn)
+    round_assign(round, draft.plan.auditors, draft.plan.overlap)
+    return round
 
 
 def _storable(count: int | None) -> int | None:

@@ -57,6 +57,7 @@ def audit_repeat(
         agreement_threshold=audit.agreement_threshold,
         bar=audit.bar,
         expiry_days=audit.expiry_days,
+        acceptance=audit.acceptance,
     )
     return plans.audit_create(run, plan, by, tell), notes
 

@@ -1,0 +1,104 @@
+"""The audits that a comparison plans: two runs in one queue, and one run's failures alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from audits.errors import Refused
+from audits.figures.design import Design
+from audits.models import Audit, Run, StrataBy, User
+from audits.services import plans
+from audits.services.comparisons import Tell
+from audits.services.guards import changing, checked_name
+from audits.services.instructions import (
+    ACCEPTANCE_INSTRUCTIONS,
+    ACCEPTANCE_QUESTION,
+    default_instructions,
+    default_question,
+)
+from audits.services.layouts import check_alike
+from audits.services.twins import changing_all, rounds_join
+
+NAME_LIMIT = 100
+SEED_LIMIT = 198  # leaves room for the side
+
+
+def audits_pair(
+    a: Run, b: Run, plan: plans.Plan, by: User | None = None, tell: Tell | None = None
+) -> tuple[Audit, Audit]:
+    """Audit both runs by one plan, shuffled into one queue. The design is per run, and the name a stem."""
+    _check_pair(a, b, plan)
+    stem, seed = _stem(plan.name), checked_name(plan.seed, "The seed", SEED_LIMIT, required=False)
+    # The defaults of the run with more items that lack rows fit both.
+    wider = min(a, b, key=lambda run: run.items_with_rows == run.size)
+    shared = replace(
+        plan,
+        name=stem,
+        question=plan.question.strip() or default_question(wider),
+        instructions=plan.instructions.strip() or default_instructions(wider),
+    )
+    drafts = [
+        plans.audit_prepare(run, replace(shared, seed=seed and f"{seed}-{side}"), by, tell)
+        for run, side in ((a, "A"), (b, "B"))
+    ]
+    with changing_all([a.pk, b.pk]):
+        for draft, name in zip(drafts, _free_names(stem, [" A", " B"]), strict=True):
+            draft.audit.name = name
+        rounds_join(*map(plans.audit_save, drafts))
+    return drafts[0].audit, drafts[1].audit
+
+
+def failures_reading(
+    run: Run,
+    name: str,
+    size: int,
+    auditors: Sequence[User],
+    *,
+    overlap: int | None = None,
+    seed: str = "",
+    by: User | None = None,
+    tell: Tell | None = None,
+) -> Audit:
+    """Ask of a sample of the run's failures whether a person would accept each."""
+    if run.passes == run.size:
+        raise Refused(f"{run} has no failures to read.")
+    if size < 1:
+        raise Refused("Read at least one failure.")
+    plan = plans.Plan(
+        name=_stem(name),
+        design=Design(failures=size, passes=0, strata_by=StrataBy.CAUSE.value),
+        auditors=auditors,
+        overlap=overlap,
+        seed=seed,
+        question=ACCEPTANCE_QUESTION,
+        instructions=ACCEPTANCE_INSTRUCTIONS,
+        acceptance=True,
+    )
+    draft = plans.audit_prepare(run, plan, by, tell)
+    with changing(run.pk):
+        [draft.audit.name] = _free_names(plan.name, [""])
+        plans.audit_save(draft)
+    return draft.audit
+
+
+def _check_pair(a: Run, b: Run, plan: plans.Plan) -> None:
+    if a == b:
+        raise Refused(f"{a} cannot be audited against itself. Choose two runs.")
+    if a.suite_id != b.suite_id:
+        raise Refused(f"{a} and {b} are in different suites, so they cannot share a queue.")
+    if a.with_copies().filter(pk=b.pk).exists():
+        raise Refused(f"{b} is a copy of {a}, so one audit serves both.")
+    if plan.shown_metadata:
+        raise Refused("A shared queue shows no metadata, which could tell auditors the model.")
+    check_alike(a, b)
+
+
+def _stem(name: str) -> str:
+    return checked_name(name.strip()[:NAME_LIMIT], "The audit's name")
+
+
+def _free_names(stem: str, endings: list[str]) -> list[str]:
+    """All with the same number, if they need one."""
+    numbered = ([f" {n}{ending}" if n > 1 else ending for ending in endings] for n in count(1))
+    tries = ([stem[: NAME_LIMIT - len(tail)].rstrip() + tail for tail in tails] for tails in numbered)
+    return next(names for names in tries if not Audit.objects.filter(name__in=names).exists())
