@@ -1,6 +1,6 @@
 """The mathematics of an audit: who is read, what the answers imply, and how far auditors agree.
 
-Nothing here needs Django. docs/method.md explains the method and its limits.
+Nothing here needs Django. docs/method.md and docs/gap-method.md explain the methods and their limits.
 """
 
 from stats.allocation import allocate
@@ -8,39 +8,49 @@ from stats.bar import decide, items_to_settle, round_confidence
 from stats.binomial import wilson
 from stats.calibration import MORE_LABELS, Labels
 from stats.correction import Correction, own_correction, rogan_gladen
-from stats.estimate import corrected_rate, expected_rate, projected_rate, stratum_rate
+from stats.estimate import corrected_gap, corrected_rate, expected_rate, projected_rate, stratum_rate
 from stats.interval import Interval
 from stats.judge import JudgeRates, judge_rates
 from stats.merging import merge_small
+from stats.paired import PairedGap, paired_gap
 from stats.pooled import Pooled, pooled_wilson
+from stats.power import POWER, items_to_separate
 from stats.raters import Agreement, agreement
+from stats.repeats import Spread, spread
 from stats.stratum import Stratum
 from stats.tickets import draw, overlap_order, ticket
 
 __all__ = [
     "MORE_LABELS",
+    "POWER",
     "Agreement",
     "Correction",
     "Interval",
     "JudgeRates",
     "Labels",
+    "PairedGap",
     "Pooled",
+    "Spread",
     "Stratum",
     "agreement",
     "allocate",
+    "corrected_gap",
     "corrected_rate",
     "decide",
     "draw",
     "expected_rate",
+    "items_to_separate",
     "items_to_settle",
     "judge_rates",
     "merge_small",
     "overlap_order",
     "own_correction",
+    "paired_gap",
     "pooled_wilson",
     "projected_rate",
     "rogan_gladen",
     "round_confidence",
+    "spread",
     "stratum_rate",
     "ticket",
     "wilson",

@@ -1,7 +1,8 @@
-"""The corrected pass rate and its interval."""
+"""The corrected pass rate, the gap between two of them, and their intervals."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from math import lcm
 from typing import NamedTuple
 
 from stats.checks import proportion, whole_number
@@ -23,6 +24,17 @@ class _Evidence(NamedTuple):
 def corrected_rate(strata: Iterable[Stratum], confidence: float = 0.95) -> Interval:
     """The share of all items that are correct, with its stratified score interval."""
     return _combine([_observed(stratum) for stratum in strata], confidence)
+
+
+def corrected_gap(a: Iterable[Stratum], b: Iterable[Stratum], confidence: float = 0.95) -> Interval:
+    """A's corrected rate minus B's, on these items only. The audits must be drawn with different seeds."""
+    z = critical_value(confidence)
+    first, second = ([_observed(stratum) for stratum in run] for run in (a, b))
+    estimate = _combine(first, confidence).estimate - _combine(second, confidence).estimate
+    if all(part.correct + part.incorrect == part.size for part in first + second):
+        return Interval(estimate, estimate, estimate)
+    low, high = _least_lead(first, second, z), 0 - _least_lead(second, first, z)
+    return Interval(estimate, min(low, estimate), max(high, estimate))
 
 
 def stratum_rate(stratum: Stratum, confidence: float = 0.95) -> Interval:
@@ -82,6 +94,16 @@ def _forecast(stratum: Stratum, planned: int, error_rate: float) -> _Evidence:
     read = min(planned, stratum.size)
     rate = 1 - error_rate if stratum.verdict == "pass" else error_rate
     return _Evidence(stratum.size, read, read * rate, read * (1 - rate), stratum.size * Fraction(rate))
+
+
+def _least_lead(one: Sequence[_Evidence], other: Sequence[_Evidence], z: float) -> float:
+    """The lower bound of θ₁ − θ₂, which is the first run's correct share plus the other's incorrect, less 1."""
+    ones, others = (sum(part.size for part in run) for run in (one, other))
+    # Counting in parts of a common total keeps what is certain a whole number.
+    total = lcm(ones, others)
+    samples = [Sample(part.size, part.read, part.correct, total // ones) for part in one]
+    samples += [Sample(part.size, part.read, part.incorrect, total // others) for part in other]
+    return (fewest_hits(samples, total, z) - total) / total
 
 
 def _combine(evidence: Sequence[_Evidence], confidence: float) -> Interval:

@@ -16,6 +16,7 @@ class Sample(NamedTuple):
     size: int
     read: int
     hits: float
+    worth: float = 1  # what one item counts for, when strata of different runs are added up
 
 
 def fewest_hits(samples: Sequence[Sample], total: int, z: float) -> float:
@@ -23,11 +24,11 @@ def fewest_hits(samples: Sequence[Sample], total: int, z: float) -> float:
 
     A stratum read in full adds exactly its hits, and one not read at all adds none.
     """
-    known = fsum(sample.hits for sample in samples if sample.read == sample.size)
+    known = fsum(sample.worth * sample.hits for sample in samples if sample.read == sample.size)
     partial = [sample for sample in samples if 0 < sample.read < sample.size]
     if not partial:
         return known
-    seen = fsum(sample.hits for sample in partial)
+    seen = fsum(sample.worth * sample.hits for sample in partial)
     return known + max(seen, total * _score_bound(partial, total, z))
 
 
@@ -37,7 +38,7 @@ def _answers_lost(samples: Sequence[Sample]) -> float:
     The continuity correction absorbs that for one stratum, but with twenty, coverage would fall to 85%. Answers that
     all agree show no spread to understate, so only strata with mixed answers are counted.
     """
-    mixed = fsum(min(hits, read - hits, 1) for _, read, hits in samples if 1 < read < FEW_ANSWERS)
+    mixed = fsum(min(hits, read - hits, 1) for _, read, hits, _ in samples if 1 < read < FEW_ANSWERS)
     return min(max(mixed - 1, 0) / (MANY_STRATA - 1), 1)
 
 
@@ -46,11 +47,12 @@ def _score_bound(samples: Sequence[Sample], total: int, z: float) -> float:
     # Each term is (w, p̂, w / m), where m = n(N − 1) / (N − n) allows for drawing without replacement.
     lost = _answers_lost(samples)
     terms = []
-    for size, read, hits in samples:
+    for size, read, hits, worth in samples:
         n = read - lost if 1 < read < FEW_ANSWERS else read
-        terms.append((size / total, hits / read, size * (size - read) / (total * n * (size - 1))))
+        items = worth * size
+        terms.append((items / total, hits / read, items * (size - read) / (total * n * (size - 1))))
     observed = fsum(weight * rate for weight, rate, _ in terms)
-    continuity = max((size - read) / (total * read) for size, read, _ in samples) / 4
+    continuity = max(worth * (size - read) / (total * read) for size, read, _, worth in samples) / 4
 
     def score_test(log_multiplier: float) -> tuple[float, bool]:
         """The likeliest rates under a multiplier λ: their weighted sum, and whether it is rejected."""
