@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, cast
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from audits.figures.labels import Label, sure
 from audits.figures.outcomes import Outcome
@@ -25,7 +25,6 @@ from audits.models import (
     Finding,
     Item,
     ReviewedPass,
-    Round,
     Run,
     SampledItem,
     Upload,
@@ -35,6 +34,7 @@ from audits.models.sql import all_rows
 from audits.results import team
 from audits.results.cases import case_of
 from audits.results.findings import Entry, entries_of
+from audits.results.holds import hold_on
 from audits.results.integrity import integrity_of
 from audits.results.outcomes import counted_outcomes, open_round_outcomes
 from audits.results.result import result_of
@@ -94,6 +94,7 @@ class Disclosure:
     progress: Progress
     headline: dict[str, Any] | None = None
     result: Result | None = None  # the whole of it, when nothing is held back
+    shared: bool = False  # the progress is that of a queue shared with another run's audit
 
 
 @dataclass(frozen=True)
@@ -108,14 +109,7 @@ class OpenedItem:
 
 
 def access_to(user: User, run: Run) -> Access:
-    unfinished = Assignment.objects.filter(
-        auditor=user, round__audit__run__in=run.with_copies(), round__state=Round.State.OPEN
-    )
-    states = set(
-        unfinished.filter(Q(state=Assignment.State.OPEN) | Q(state=Assignment.State.ANSWERED, locked=False))
-        .values_list("state", flat=True)
-        .distinct()
-    )
+    states = hold_on(user, run).states
     if Assignment.State.OPEN in states:
         return Access.READING
     return Access.REVISING if states else Access.RESULTS
@@ -150,7 +144,9 @@ def blind_item(item_id: int, run_id: int, shown_metadata: Sequence[str]) -> Blin
 def disclose(user: User, audit: Audit) -> Disclosure:
     access = access_to(user, audit.run)
     if access != Access.RESULTS:
-        return Disclosure(access, team.progress_of(audit))
+        # Its own count would tell, answer by answer, which run each item came from.
+        twins = team.twins_of(audit)
+        return Disclosure(access, team.progress_of(audit, twins), shared=bool(twins))
     result = result_of(audit)
     headline = {key: value for key, value in result.items() if key in HEADLINE}
     if result["status"] == "not_reportable":
@@ -193,10 +189,13 @@ def open_every_verdict(user: User, run: Run) -> None:
 
 
 def team_for(user: User, audit: Audit) -> tuple[list[team.Workload], list[team.Pair] | None]:
-    """Progress is for any lead or admin. Agreement is about other people's answers, so it waits with the results."""
+    """Progress is for any lead or admin. Agreement is about other people's answers, so it waits with the results.
+
+    Workloads are those of the whole queue, where it is shared with another run's audit.
+    """
     outcomes = counted_outcomes(audit)
     pairs = team.pairs(outcomes) if access_to(user, audit.run) == Access.RESULTS else None
-    return team.workloads(outcomes), pairs
+    return team.workloads(outcomes + team.twin_outcomes(audit)), pairs
 
 
 def disagreements_for(user: User, audit: Audit) -> list[str]:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce, Least
 
 from audits.models import Assignment, ReviewedPass, Role, Round, User
 from audits.models.sql import first_row
@@ -31,6 +32,12 @@ class Place:
     value: str | None
     note: str | None
     reference_wrong: bool | None
+    twin_id: int | None = None  # the other run's round in the same queue
+    acceptance: bool = False
+
+    @property
+    def round_ids(self) -> tuple[int, int]:
+        return self.round_id, self.twin_id or self.round_id
 
     @property
     def fixed(self) -> bool:
@@ -50,7 +57,7 @@ class Standing:
 _PLACE = """
     SELECT audit.shown_metadata, audit.rules, work.token, round.id, audit.id, run.id, sampled.item_id, suite.name,
            audit.question, latest.id, latest.version, latest.text, round.state, work.locked,
-           answer.value, answer.note, answer.reference_wrong
+           answer.value, answer.note, answer.reference_wrong, twin.id, audit.acceptance
     FROM audits_assignment work
     JOIN audits_sampleditem sampled ON sampled.id = work.sampled_id
     JOIN audits_round round ON round.id = work.round_id AND round.state IN ('open', 'closed')
@@ -58,20 +65,26 @@ _PLACE = """
     JOIN audits_run run ON run.id = audit.run_id
     JOIN audits_suite suite ON suite.id = run.suite_id
     JOIN audits_instructions latest ON latest.id = (SELECT MAX(id) FROM audits_instructions WHERE audit_id = audit.id)
+    LEFT JOIN audits_round twin ON twin.id = round.twin_id AND twin.state IN ('open', 'closed')
     LEFT JOIN audits_answer answer ON answer.id = work.answer_id
     WHERE EXISTS (SELECT 1 FROM audits_membership
                   WHERE suite_id = suite.id AND user_id = work.auditor_id AND role = 'auditor')
 """
 _AT = _PLACE + "AND work.auditor_id = %s AND work.token = %s AND work.state <> 'cancelled'"
 _NEXT = """
-    SELECT token FROM audits_assignment
+    SELECT token, position FROM audits_assignment
     WHERE auditor_id = %s AND state = 'open' AND round_id = %s ORDER BY position LIMIT 1
 """
+# Each round's first comes straight from the index, where IN would sort the whole queue.
+_NEXT_OF_TWO = f"SELECT * FROM ({_NEXT}) one UNION ALL SELECT * FROM ({_NEXT}) other ORDER BY 2 LIMIT 1"
+# By version, which two audits in one queue have in common.
 _STANDING = """
-    SELECT (SELECT COUNT(*) FROM audits_assignment WHERE auditor_id = %s AND state = 'open' AND round_id = %s),
-           (SELECT COUNT(*) FROM audits_assignment WHERE auditor_id = %s AND state = 'answered' AND round_id = %s),
+    SELECT (SELECT COUNT(*) FROM audits_assignment WHERE auditor_id = %s AND state = 'open' AND round_id IN (%s, %s)),
+           (SELECT COUNT(*) FROM audits_assignment
+            WHERE auditor_id = %s AND state = 'answered' AND round_id IN (%s, %s)),
            EXISTS (SELECT 1 FROM audits_assignment work JOIN audits_answer answer ON answer.id = work.answer_id
-                   WHERE auditor_id = %s AND state = 'answered' AND round_id = %s AND instructions_id = %s)
+                   WHERE auditor_id = %s AND state = 'answered' AND round_id IN (%s, %s)
+                   AND (SELECT version FROM audits_instructions WHERE id = answer.instructions_id) = %s)
 """
 
 
@@ -84,7 +97,8 @@ def own(user: User) -> QuerySet[Assignment]:
 
 
 def waiting(user: User) -> QuerySet[Assignment]:
-    return own(user).filter(state=Assignment.State.OPEN).order_by("round_id", "position")
+    queue = Least("round_id", Coalesce("round__twin_id", "round_id"))
+    return own(user).filter(state=Assignment.State.OPEN).order_by(queue, "position")
 
 
 def answered(user: User) -> QuerySet[Assignment]:
@@ -107,19 +121,22 @@ def place_at(user: User, token: str) -> Place | None:
     return Place(json.loads(row[0]), Rules(**json.loads(row[1])) if row[1] else None, *row[2:])
 
 
-def place_next(user: User, round_id: int) -> Place | None:
-    row = first_row(_NEXT, user.pk, round_id)
+def place_next(user: User, round_id: int, twin_id: int | None = None) -> Place | None:
+    if twin_id is None:
+        row = first_row(_NEXT, user.pk, round_id)
+    else:
+        row = first_row(_NEXT_OF_TWO, user.pk, round_id, user.pk, twin_id)
     return place_at(user, row[0]) if row else None
 
 
 def token_before(user: User, place: Place) -> str | None:
-    done = list(answered(user).filter(round_id=place.round_id).values_list("token", flat=True))
+    done = list(answered(user).filter(round_id__in=place.round_ids).values_list("token", flat=True))
     earlier = done[done.index(place.token) + 1 :] if place.token in done else done
     return earlier[0] if earlier else None
 
 
 def standing(user: User, place: Place) -> Standing:
-    row = first_row(_STANDING, *(user.pk, place.round_id) * 3, place.instructions_id)
+    row = first_row(_STANDING, *(user.pk, *place.round_ids) * 3, place.instructions_version)
     assert row is not None
     waiting, answered, has_read = row
     return Standing(

@@ -1,6 +1,7 @@
 """Who holds what in an audit, and how they agree."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -9,6 +10,7 @@ from django.db.models import Count, Q
 from audits.figures.outcomes import Outcome, Reading
 from audits.figures.shape import Progress
 from audits.models import Assignment, Audit, Round
+from audits.results.outcomes import counted_outcomes
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,22 @@ class Pair:
         return self.agreed / self.overlap
 
 
-def progress_of(audit: Audit) -> Progress:
+def twins_of(audit: Audit) -> list[Round]:
+    """The other run's rounds that share a queue with this audit's, until both are closed."""
+    counted = Round.objects.filter(twin__audit=audit, state__in=Round.COUNTED, twin__state__in=Round.COUNTED)
+    return list(counted.exclude(state=Round.State.CLOSED, twin__state=Round.State.CLOSED))
+
+
+def twin_outcomes(audit: Audit) -> list[Outcome]:
+    twins = twins_of(audit)
+    numbers = {twin.number for twin in twins}
+    return [one for one in counted_outcomes(twins[0].audit) if one.round in numbers] if twins else []
+
+
+def progress_of(audit: Audit, twins: Sequence[Round] = ()) -> Progress:
+    rounds = Round.objects.filter(Q(audit=audit, state__in=Round.COUNTED) | Q(pk__in=[t.pk for t in twins]))
     counts = (
-        Assignment.objects.filter(round__audit=audit, round__state__in=Round.COUNTED)
+        Assignment.objects.filter(round__in=rounds)
         .exclude(state=Assignment.State.CANCELLED)
         .aggregate(held=Count("pk"), answered=Count("pk", Q(state=Assignment.State.ANSWERED)))
     )

@@ -8,8 +8,9 @@ from audits.errors import Refused
 from audits.models import Adjudication, Assignment, Round, SampledItem, Source, User
 from audits.services.answers import NOTE_LIMIT, checked_value
 from audits.services.guards import changing, checked_text
-from audits.services.instructions import instructions_write
+from audits.services.instructions import instructions_revise
 from audits.services.sightings import who_saw_verdicts
+from audits.services.twins import changing_queue
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def adjudication_settle(sampled: SampledItem, lead: User, ruling: Ruling) -> boo
     note = checked_text(ruling.note, "The note", NOTE_LIMIT)
     gap = checked_text(ruling.gap, "The added sentence", NOTE_LIMIT)
     audit = sampled.round.audit
-    with changing(audit.run_id):
+    with changing_queue(audit) if gap else changing(audit.run_id):
         adjudication = adjudication_open(sampled)
         if adjudication.value == value:
             return False
@@ -47,7 +48,7 @@ def adjudication_settle(sampled: SampledItem, lead: User, ruling: Ruling) -> boo
         if not Round.objects.filter(pk=sampled.round_id, state=Round.State.OPEN).exists():
             raise Refused("This item's round has ended, so there is nothing to settle.")
         if gap:
-            adjudication.gap = instructions_write(audit, f"{audit.current_instructions().text}\n{gap}", lead)
+            adjudication.gap = instructions_revise(audit, f"{audit.current_instructions().text}\n{gap}", lead)
         adjudication.lead, adjudication.value, adjudication.note = lead, value, note
         adjudication.source, adjudication.settled_at = ruling.source, timezone.now()
         adjudication.saw_verdict = lead.pk in who_saw_verdicts(audit.run_id)[sampled.item_id]

@@ -1,4 +1,7 @@
-"""Giving out work: a round's first assignments, more overlap, reassignment and cancelling."""
+"""Giving out work: a round's first assignments, more overlap, reassignment and cancelling.
+
+In a shared queue each change reaches both rounds, or it would show which run the items came from.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,10 +14,10 @@ from audits.models import Assignment, Audit, Role, Round, SampledItem, User
 from audits.models.audit import opaque_token
 from audits.models.reading import shuffled_position
 from audits.results.outcomes import counted_outcomes
-from audits.services.guards import changing, open_round
 from audits.services.members import auditor_ids
 from audits.services.sharing import Need, share
-from audits.services.sightings import who_saw_results, who_saw_verdicts
+from audits.services.sightings import who_saw_results, who_should_not_read
+from audits.services.twins import changing_queue, open_rounds
 
 DEFAULT_OVERLAP = 15
 
@@ -35,54 +38,44 @@ def round_assign(round: Round, auditors: Sequence[User], overlap: int | None) ->
     sample = _in_overlap_order(round)
     twice = {sampled.pk for sampled in sample[: overlap_for(overlap, len(people), len(sample))]}
     sample.sort(key=lambda sampled: sampled.stratum_id)
-    seen = who_saw_verdicts(round.audit.run_id)
+    seen = who_should_not_read(round)
     needs = [Need(2 if sampled.pk in twice else 1, saw_verdict=seen[sampled.item_id]) for sampled in sample]
     _create(round, zip(sample, share(needs, people, {}), strict=True))
 
 
 def overlap_add(audit: Audit, count: int, auditors: Sequence[User]) -> int:
-    """Give the next items in the overlap order a second reader. Returns how many got one."""
+    """Give the next items in each round's overlap order a second reader. Returns how many got one."""
     if count < 1:
         raise Refused("Add at least one item of overlap.")
-    with changing(audit.run_id):
-        round = open_round(audit)
+    with changing_queue(audit):
+        rounds = open_rounds(audit)
         people = auditor_ids(audit.run.suite, auditors)
-        outcomes = counted_outcomes(audit)
         # Refused as soon as the gate is lost, or adding overlap just before the last answer would dodge it.
-        now, awaited = agreement_of(outcomes), overlap_awaited(outcomes)
-        at_best = replace(now, overlap=now.overlap + awaited, agreed=now.agreed + awaited)
-        if not at_best.meets(audit.agreement_threshold):
-            raise Refused("More overlap cannot help this audit. Finish the overlap, then see its dashboard.")
-        holders, seen = _holders(round), who_saw_verdicts(audit.run_id)
-        everyone = _suite_auditors(audit)
-        sample = [
-            sampled
-            for sampled in _in_overlap_order(round)
-            if len(holders[sampled.pk]) == 1
-            and _can_take(people, everyone, holders[sampled.pk], seen[sampled.item_id])
-        ][:count]
-        if not sample:
+        if any(_gate_lost(round.audit) for round in rounds):
+            which = "one of this queue's two audits" if len(rounds) > 1 else "this audit"
+            raise Refused(f"More overlap cannot help {which}. Finish the overlap, then see its dashboard.")
+        added = sum(_overlap_add(round, count, people) for round in rounds)
+        if not added:
             raise Refused("No item is left that these auditors could read a second time.")
-        needs = [Need(1, holders[sampled.pk], seen[sampled.item_id]) for sampled in sample]
-        _create(round, zip(sample, share(needs, people, _loads(holders)), strict=True))
-        return len(sample)
+        return added
 
 
 def work_reassign(audit: Audit, source: User, recipients: Sequence[User], count: int | None = None) -> int:
     """Move open work, all of it unless a count is given. Returns how much could be moved."""
     if count is not None and count < 1:
         raise Refused("Move at least one item.")
-    with changing(audit.run_id):
-        round = open_round(audit)
+    with changing_queue(audit):
+        rounds = open_rounds(audit)
         people = auditor_ids(audit.run.suite, [user for user in recipients if user != source])
         everyone = _suite_auditors(audit)
-        holders, seen = _holders(round), who_saw_verdicts(audit.run_id)
+        holders, seen = _holders(*rounds), {round.pk: who_should_not_read(round) for round in rounds}
+
+        def need(a: Assignment) -> Need:
+            return Need(1, holders[a.sampled_id], seen[a.round_id][a.sampled.item_id])
 
         # From the end of the queue, so that the item on their screen is the last to go.
-        theirs = _open_work(round, source)[::-1]
-        moving = [
-            a for a in theirs if _can_take(people, everyone, holders[a.sampled_id], seen[a.sampled.item_id])
-        ][:count]
+        theirs = _open_work(rounds, source)[::-1]
+        moving = [a for a in theirs if _can_take(people, everyone, need(a))][:count]
         if not moving:
             raise Refused(
                 f"None of {source.username}'s open items can go to them: they hold those items already, "
@@ -90,11 +83,11 @@ def work_reassign(audit: Audit, source: User, recipients: Sequence[User], count:
                 if theirs
                 else f"{source.username} has no open items."
             )
-        needs = [Need(1, holders[a.sampled_id], seen[a.sampled.item_id]) for a in moving]
-        saw = who_saw_results(audit.run_id)
+        needs = [need(a) for a in moving]
+        saw = {round.pk: who_saw_results(round.audit.run_id) for round in rounds}
         for assignment, (person,) in zip(moving, share(needs, people, _loads(holders)), strict=True):
             assignment.auditor_id = person
-            assignment.saw_results = person in saw[assignment.sampled.item_id]
+            assignment.saw_results = person in saw[assignment.round_id][assignment.sampled.item_id]
             assignment.token, assignment.position = opaque_token(), shuffled_position()
         Assignment.objects.bulk_update(
             moving, ["auditor", "saw_results", "token", "position"], batch_size=200
@@ -104,13 +97,13 @@ def work_reassign(audit: Audit, source: User, recipients: Sequence[User], count:
 
 def second_readings_cancel(audit: Audit, source: User) -> int:
     """Cancel this person's open second readings that no other auditor of the suite could take."""
-    with changing(audit.run_id):
-        round = open_round(audit)
+    with changing_queue(audit):
+        rounds = open_rounds(audit)
         everyone = _suite_auditors(audit)
-        holders = _holders(round)
+        holders = _holders(*rounds)
         stuck = [
             assignment.pk
-            for assignment in _open_work(round, source)
+            for assignment in _open_work(rounds, source)
             if len(holders[assignment.sampled_id]) == 2 and everyone <= holders[assignment.sampled_id]
         ]
         if not stuck:
@@ -120,14 +113,32 @@ def second_readings_cancel(audit: Audit, source: User) -> int:
         return Assignment.objects.filter(pk__in=stuck).update(state=Assignment.State.CANCELLED)
 
 
+def _gate_lost(audit: Audit) -> bool:
+    outcomes = counted_outcomes(audit)
+    now, awaited = agreement_of(outcomes), overlap_awaited(outcomes)
+    at_best = replace(now, overlap=now.overlap + awaited, agreed=now.agreed + awaited)
+    return not at_best.meets(audit.agreement_threshold)
+
+
+def _overlap_add(round: Round, count: int, people: list[int]) -> int:
+    holders, seen = _holders(round), who_should_not_read(round)
+    everyone = _suite_auditors(round.audit)
+    needs = {one: Need(1, holders[one.pk], seen[one.item_id]) for one in _in_overlap_order(round)}
+    sample = [
+        one for one, need in needs.items() if len(need.holders) == 1 and _can_take(people, everyone, need)
+    ][:count]
+    _create(round, zip(sample, share([needs[one] for one in sample], people, _loads(holders)), strict=True))
+    return len(sample)
+
+
 def _suite_auditors(audit: Audit) -> set[int]:
     return set(audit.run.suite.holders(Role.AUDITOR).values_list("pk", flat=True))
 
 
-def _can_take(people: list[int], everyone: set[int], holders: set[int], saw_verdict: set[int]) -> bool:
+def _can_take(people: list[int], everyone: set[int], need: Need) -> bool:
     """Whether one of these people may read an item. Having seen its verdict bars them while anyone else could."""
-    blind = everyone - holders - saw_verdict
-    return not (blind or everyone - holders).isdisjoint(people)
+    blind = everyone - need.holders - need.saw_verdict
+    return not (blind or everyone - need.holders).isdisjoint(people)
 
 
 def _in_overlap_order(round: Round) -> list[SampledItem]:
@@ -136,9 +147,9 @@ def _in_overlap_order(round: Round) -> list[SampledItem]:
     return [by_id[id] for id in stats.overlap_order(round.audit.seed, by_id, round.attempt)]
 
 
-def _holders(round: Round) -> dict[int, set[int]]:
+def _holders(*rounds: Round) -> dict[int, set[int]]:
     holders: dict[int, set[int]] = {}
-    held = round.assignments.exclude(state=Assignment.State.CANCELLED)
+    held = Assignment.objects.filter(round__in=rounds).exclude(state=Assignment.State.CANCELLED)
     for sampled_id, auditor_id in held.values_list("sampled_id", "auditor_id"):
         holders.setdefault(sampled_id, set()).add(auditor_id)
     return holders
@@ -148,8 +159,8 @@ def _loads(holders: dict[int, set[int]]) -> Counter[int]:
     return Counter(person for people in holders.values() for person in people)
 
 
-def _open_work(round: Round, user: User) -> list[Assignment]:
-    theirs = round.assignments.filter(auditor=user, state=Assignment.State.OPEN)
+def _open_work(rounds: list[Round], user: User) -> list[Assignment]:
+    theirs = Assignment.objects.filter(round__in=rounds, auditor=user, state=Assignment.State.OPEN)
     return list(theirs.select_related("sampled").order_by("position"))
 
 

@@ -12,9 +12,10 @@ from audits.results.members import members_of
 from audits.results.result import record_of
 from audits.services.assignments import overlap_for, round_assign
 from audits.services.comparisons import Tell
-from audits.services.draws import sample_draw, sample_save
-from audits.services.guards import changing
+from audits.services.draws import sample_draw
+from audits.services.plans import sample_keep
 from audits.services.rounds import round_close
+from audits.services.twins import changing_queue, partner_of, rounds_join
 
 
 def extension_preview(audit: Audit, size: int) -> Forecast:
@@ -36,14 +37,15 @@ def audit_extend(
     overlap = _overlap_wanted(audit, overlap, len(set(people)))
     tickets = [range(row.read, row.read + row.more) for row in forecast.strata]
     drawn = sample_draw(audit.run, members_of(audit), audit.seed, tickets, record.plan.design.rules, tell)
-    with changing(audit.run_id):
+    with changing_queue(audit):
         if _forecast(audit, record_of(audit), size) != forecast:
             raise Refused(f"{audit.name} changed while the round was being drawn. Look at it and try again.")
         round_close(audit)
         round = audit.rounds.create(
             number=forecast.round, attempt=1, instructions=audit.current_instructions()
         )
-        sample_save(round, drawn)
+        sample_keep(round, drawn)
+        _rejoin(round)
         round_assign(round, people, overlap)
     return round
 
@@ -51,6 +53,15 @@ def audit_extend(
 def overlap_of_round(audit: Audit, asked: int | None, auditors: int, size: int) -> int:
     """How many items a round of this size would have read twice."""
     return overlap_for(_overlap_wanted(audit, asked, auditors), auditors, size)
+
+
+def _rejoin(round: Round) -> None:
+    """Share a queue again if the audit planned with this one is reading the same round, under the same text."""
+    if partner := partner_of(round.audit):
+        other, ours, theirs = partner.current_round(), round.instructions, partner.current_instructions()
+        alike = (other.number, theirs.version, theirs.text) == (round.number, ours.version, ours.text)
+        if alike and other.state == Round.State.OPEN:
+            rounds_join(round, other)
 
 
 def _overlap_wanted(audit: Audit, asked: int | None, auditors: int) -> int | None:

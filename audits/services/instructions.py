@@ -1,7 +1,8 @@
 """The question and instructions that auditors read, and their versions."""
 
 from audits.models import Audit, Instructions, Run, User
-from audits.services.guards import changing, checked_text, open_round
+from audits.services.guards import checked_text
+from audits.services.twins import changing_queue, open_rounds
 
 INSTRUCTIONS_LIMIT = 10_000
 
@@ -48,9 +49,10 @@ def default_instructions(run: Run) -> str:
 
 
 def instructions_revise(audit: Audit, text: str, by: User | None) -> Instructions:
-    with changing(audit.run_id):
-        open_round(audit)
-        return instructions_write(audit, text, by)
+    """In a shared queue both audits get the text: a difference would tell their items apart."""
+    with changing_queue(audit):
+        written = {round.audit_id: instructions_write(round.audit, text, by) for round in open_rounds(audit)}
+    return written[audit.pk]
 
 
 def instructions_write(audit: Audit, text: str, by: User | None) -> Instructions:

@@ -8,6 +8,7 @@ from audits.errors import Refused
 from audits.figures.design import Design
 from audits.models import Audit, Run, StrataBy, User
 from audits.services import plans
+from audits.services.assignments import round_assign
 from audits.services.comparisons import Tell
 from audits.services.guards import changing, checked_name
 from audits.services.instructions import (
@@ -29,7 +30,7 @@ def audits_pair(
     """Audit both runs by one plan, shuffled into one queue. The design is per run, and the name a stem."""
     _check_pair(a, b, plan)
     stem, seed = _stem(plan.name), checked_name(plan.seed, "The seed", SEED_LIMIT, required=False)
-    # The defaults of the run with more items that lack rows fit both.
+    # If only one run has items without rows, its defaults fit both.
     wider = min(a, b, key=lambda run: run.items_with_rows == run.size)
     shared = replace(
         plan,
@@ -38,13 +39,16 @@ def audits_pair(
         instructions=plan.instructions.strip() or default_instructions(wider),
     )
     drafts = [
-        plans.audit_prepare(run, replace(shared, seed=seed and f"{seed}-{side}"), by, tell)
+        _prepared(run, replace(shared, seed=seed and f"{seed}-{side}"), by, tell)
         for run, side in ((a, "A"), (b, "B"))
     ]
     with changing_all([a.pk, b.pk]):
         for draft, name in zip(drafts, _free_names(stem, [" A", " B"]), strict=True):
             draft.audit.name = name
-        rounds_join(*map(plans.audit_save, drafts))
+        rounds = [plans.audit_save(draft) for draft in drafts]
+        rounds_join(*rounds)
+        for round in rounds:
+            round_assign(round, plan.auditors, plan.overlap)
     return drafts[0].audit, drafts[1].audit
 
 
@@ -77,7 +81,7 @@ def failures_reading(
     draft = plans.audit_prepare(run, plan, by, tell)
     with changing(run.pk):
         [draft.audit.name] = _free_names(plan.name, [""])
-        plans.audit_save(draft)
+        round_assign(plans.audit_save(draft), auditors, overlap)
     return draft.audit
 
 
@@ -91,6 +95,13 @@ def _check_pair(a: Run, b: Run, plan: plans.Plan) -> None:
     if plan.shown_metadata:
         raise Refused("A shared queue shows no metadata, which could tell auditors the model.")
     check_alike(a, b)
+
+
+def _prepared(run: Run, plan: plans.Plan, by: User | None, tell: Tell | None) -> plans.Draft:
+    try:
+        return plans.audit_prepare(run, plan, by, tell)
+    except Refused as error:
+        raise Refused(f"{run}: {error}") from error
 
 
 def _stem(name: str) -> str:

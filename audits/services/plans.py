@@ -50,7 +50,6 @@ class Draft:
     """A checked plan and its sample, not yet saved."""
 
     audit: Audit
-    plan: Plan
     instructions: str
     strata: list[PlannedStratum]
     letters: str
@@ -64,7 +63,7 @@ def showable_metadata(run: Run) -> list[str]:
 def audit_create(run: Run, plan: Plan, by: User | None = None, tell: Tell | None = None) -> Audit:
     draft = audit_prepare(run, plan, by, tell)
     with changing(run.pk):
-        audit_save(draft)
+        round_assign(audit_save(draft), plan.auditors, plan.overlap)
     return draft.audit
 
 
@@ -108,11 +107,11 @@ def audit_prepare(run: Run, plan: Plan, by: User | None = None, tell: Tell | Non
     overlap_for(plan.overlap, len(plan.auditors), 0)  # refuses a negative one before it reaches the database
     tickets = [range(stratum.count) for stratum in strata]
     drawn = sample_draw(run, members_in(run, strata, letters), audit.seed, tickets, design.rules, tell)
-    return Draft(audit, plan, plan.instructions.strip() or default_instructions(run), strata, letters, drawn)
+    return Draft(audit, plan.instructions.strip() or default_instructions(run), strata, letters, drawn)
 
 
 def audit_save(draft: Draft) -> Round:
-    """Returns the first round, assigned. The caller holds the run's lock."""
+    """Returns the first round, yet to be assigned. The caller holds the run's lock."""
     audit = draft.audit
     if not Run.objects.filter(pk=audit.run_id).exists():
         raise Refused(f"{audit.run} has been deleted.")
@@ -135,9 +134,15 @@ def audit_save(draft: Draft) -> Round:
         )
     if draft.letters:
         RowClasses.objects.create(audit=audit, letters=draft.letters)
-    sample_save(round, draft.drawn)
-    round_assign(round, draft.plan.auditors, draft.plan.overlap)
+    sample_keep(round, draft.drawn)
     return round
+
+
+def sample_keep(round: Round, drawn: list[list[SampledItem]]) -> None:
+    sample_save(round, drawn)
+    if round.audit.acceptance:
+        # Accepting rows that differ is no slip, so the answers are not held against the comparator.
+        round.sample.update(rows="", rows_reason="")
 
 
 def _storable(count: int | None) -> int | None:

@@ -12,6 +12,7 @@ from audits.results.outcomes import counted_outcomes
 from audits.services.assignments import round_assign
 from audits.services.guards import changing
 from audits.services.instructions import instructions_write
+from audits.services.twins import changing_queue, open_twin, rounds_join
 
 
 def round_close(audit: Audit) -> None:
@@ -28,6 +29,7 @@ def round_close(audit: Audit) -> None:
                 f"{counted(unsettled, 'disagreement')} to settle. Stalled work can be reassigned."
             )
         if round.state == Round.State.OPEN:
+            _fix_twin(round)
             _end(round, Round.State.CLOSED)
 
 
@@ -65,8 +67,11 @@ def round_abandon(audit: Audit) -> Round | None:
 def round_reread(
     audit: Audit, text: str, auditors: Sequence[User], overlap: int | None, by: User | None
 ) -> Round:
-    """Assign the same sample afresh, under revised instructions and with newly drawn overlap."""
-    with changing(audit.run_id):
+    """Assign the same sample afresh, under revised instructions and with newly drawn overlap.
+
+    It takes the last attempt's place in a shared queue.
+    """
+    with changing_queue(audit):
         outcomes = counted_outcomes(audit)
         if not gate_failed(outcomes, audit.agreement_threshold):
             raise Refused("A sample is read again only when its agreement is under the plan's threshold.")
@@ -78,6 +83,7 @@ def round_reread(
         least = sum(len(outcome.readings) == 2 for outcome in outcomes if outcome.round == last.number)
         if len(set(auditors)) < 2 or (overlap is not None and overlap < least):
             raise Refused(f"A re-read needs two auditors and an overlap of at least {least}, as before.")
+        twin = open_twin(last) if last.state == Round.State.OPEN else None
         _end(last, Round.State.REREAD)
         round = audit.rounds.create(number=last.number, attempt=last.attempt + 1, instructions=instructions)
         SampledItem.objects.bulk_create(
@@ -93,6 +99,9 @@ def round_reread(
             ),
             batch_size=500,
         )
+        if twin:
+            instructions_write(twin.audit, text, by)
+            rounds_join(round, twin)
         round_assign(round, auditors, least if overlap is None else overlap)
     return round
 
@@ -117,6 +126,17 @@ def _check_abandonable_alone(round: Round) -> None:
         f"Round {round.number} of {audit.name} {why}, so it cannot be abandoned by itself. "
         "Carry on with it, or abandon the whole audit."
     )
+
+
+def _fix_twin(round: Round) -> None:
+    """If only one run's answers were fixed, going back through the queue would sort its items by run."""
+    if twin := open_twin(round):
+        if twin.assignments.filter(state=Assignment.State.OPEN).exists():
+            raise Refused(
+                f"{round.audit.name} shares its queue with {twin.audit.name}, which is still being read. "
+                "Finish that reading, or abandon that audit. Stalled work can be reassigned."
+            )
+        twin.assignments.filter(state=Assignment.State.ANSWERED).update(locked=True)
 
 
 def _end(round: Round, state: Round.State) -> None:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db import transaction
 from django.db.models import Max
 
 from audits.errors import Refused
@@ -19,18 +18,18 @@ from audits.models import (
     Verdict,
     VerdictSighting,
 )
-from audits.services.guards import changing
+from audits.results.holds import hold_on
+from audits.services.twins import changing_all
 
 
-@transaction.atomic
 def results_open(user: User, run: Run) -> None:
-    """Lock the person's answers on this run and its copies, which lets them see its results."""
-    for copy in run.with_copies().order_by("pk"):
-        with changing(copy.pk):
-            theirs = Assignment.objects.filter(auditor=user, round__audit__run=copy)
-            if theirs.filter(state=Assignment.State.OPEN).exists():
-                raise Refused("You still have items to read on this run, so its results stay hidden.")
-            theirs.filter(state=Assignment.State.ANSWERED).update(locked=True)
+    """Lock the person's answers on this run, its copies and any run in the same queue, so that they may see results."""
+    run_ids = list(hold_on(user, run).runs.values_list("pk", flat=True))
+    with changing_all(run_ids):
+        theirs = Assignment.objects.filter(auditor=user, round__audit__run__in=run_ids)
+        if theirs.filter(state=Assignment.State.OPEN).exists():
+            raise Refused("You still have items to read on this run, so its results stay hidden.")
+        theirs.filter(state=Assignment.State.ANSWERED).update(locked=True)
 
 
 def results_seen(user: User, audit: Audit) -> None:
@@ -69,6 +68,24 @@ def who_saw_verdicts(run_id: int) -> defaultdict[int, set[int]]:
         "item_id", "user_id"
     ):
         people[item_id].add(user_id)
+    return people
+
+
+def who_should_not_read(round: Round) -> defaultdict[int, set[int]]:
+    """For each item, those who have opened its verdict, or in a shared queue the other run's for the same id.
+
+    Otherwise someone who had seen all of one run would be given only the other's items, and know it.
+    """
+    people = who_saw_verdicts(round.audit.run_id)
+    if round.twin:
+        other = round.twin.audit.run_id
+        saw_all = set(RunSighting.objects.filter(run_id=other).values_list("user_id", flat=True))
+        saw: defaultdict[str, set[int]] = defaultdict(saw_all.copy)
+        opened = VerdictSighting.objects.filter(item__run_id=other)
+        for source_id, user_id in opened.values_list("item__source_id", "user_id"):
+            saw[source_id].add(user_id)
+        for item_id, source_id in round.sample.values_list("item_id", "item__source_id"):
+            people[item_id] |= saw[source_id]
     return people
 
 

@@ -34,7 +34,7 @@ def settle(request: Request, audit: Audit, token: str) -> HttpResponse:
     if token in waiting:
         with refusal_shown(request):
             item, answers = blinding.open_disagreement(request.user, sampled)
-            context = item_context(request, item, audit.row_rules)
+            context = item_context(request, item, audit.row_rules, audit.acceptance)
             context |= {
                 "audit": audit,
                 "token": token,

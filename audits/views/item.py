@@ -24,13 +24,22 @@ TEXT_LABELS = {
     Value.INCORRECT.value: "Incorrect",
     Value.UNSURE.value: "Can't tell",
 }
+ACCEPTANCE_LABELS = {
+    Value.CORRECT.value: "Would accept",
+    Value.INCORRECT.value: "Would not",
+    Value.UNSURE.value: "Can't tell",
+}
 
 
-def labels_for(has_rows: bool) -> dict[str, str]:
+def labels_for(has_rows: bool, acceptance: bool = False) -> dict[str, str]:
+    if acceptance:
+        return ACCEPTANCE_LABELS
     return ROW_LABELS if has_rows else TEXT_LABELS
 
 
-def item_context(request: HttpRequest, item: BlindItem, rules: Rules | None) -> dict[str, Any]:
+def item_context(
+    request: HttpRequest, item: BlindItem, rules: Rules | None, acceptance: bool = False
+) -> dict[str, Any]:
     has_rows = holds_rows(item.fixtures)
     # A save is confirmed at once, and large row sets follow it with a progress bar.
     deferred = (
@@ -55,5 +64,5 @@ def item_context(request: HttpRequest, item: BlindItem, rules: Rules | None) -> 
         if deferred
         else fixtures_context(item.reference, item.fixtures, rules or Rules(), position),
         "schemas": [(", ".join(names), schema_html(schema)) for schema, names in item.schemas.items()],
-        "labels": labels_for(has_rows),
+        "labels": labels_for(has_rows, acceptance),
     }

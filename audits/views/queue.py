@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 
 from django.core.paginator import Paginator
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.functions import Left
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -78,9 +78,12 @@ def answers(request: Request) -> HttpResponse:
         input=Left("sampled__item__input", 200),
         candidate=Left("sampled__item__candidate", 200),
         has_rows=reduce(or_, (Q(sampled__item__fixtures__contains=mark) for mark in RESULT_MARKS)),
+        acceptance=F("round__audit__acceptance"),
     )
     page = Paginator(rows, 100).get_page(request.GET.get("page"))
-    labelled = [(row, labels_for(bool(row["has_rows"]))[row["answer__value"]]) for row in page]
+    labelled = [
+        (row, labels_for(bool(row["has_rows"]), row["acceptance"])[row["answer__value"]]) for row in page
+    ]
     return render(request, "queue/answers.html", {"page": page, "rows": labelled})
 
 
@@ -92,7 +95,7 @@ def _place(request: Request, token: str) -> Place:
 
 def _show(request: Request, place: Place, unsaved: Reply | None = None, failure: str = "") -> HttpResponse:
     item = blinding.blind_item(place.item_id, place.run_id, place.shown_metadata)
-    context = item_context(request, item, place.rules)
+    context = item_context(request, item, place.rules, place.acceptance)
     context |= {
         "place": place,
         "url": reverse("item", args=[place.token]),
@@ -108,8 +111,8 @@ def _show(request: Request, place: Place, unsaved: Reply | None = None, failure:
 
 
 def _advance(request: Request, place: Place) -> HttpResponse:
-    # The queue stops between audits, as the next one may ask another question.
-    following = queue.place_next(request.user, place.round_id)
+    # The queue stops between audits not planned together, as the next one may ask another question.
+    following = queue.place_next(request.user, place.round_id, place.twin_id)
     if following is None:
         return HttpResponseClientRedirect(reverse("queue-done")) if request.htmx else redirect("queue-done")
     return _show(request, following) if request.htmx else redirect("item", following.token)

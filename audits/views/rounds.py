@@ -10,6 +10,7 @@ from audits import blinding
 from audits.models import Assignment, Audit, Role, Round
 from audits.services import rounds
 from audits.services.instructions import instructions_revise
+from audits.services.twins import open_twin
 from audits.views.access import Request, audit_view, form_page, refusal_shown, status_of
 from audits.views.forms import InstructionsForm, RereadForm, posted
 
@@ -29,6 +30,7 @@ def instructions(request: Request, audit: Audit) -> HttpResponse:
         "audit": audit,
         "form": form,
         "rules": rules.sentences() if (rules := audit.row_rules) else [],
+        "shared_queue": _shares_a_queue(audit),
         "versions": audit.instructions.select_related("written_by").order_by("-version"),
         "can_change": Role.ADMIN in request.roles and audit.current_round().state == Round.State.OPEN,
     }
@@ -51,7 +53,8 @@ def reread(request: Request, audit: Audit) -> HttpResponse:
             rounds.round_reread(audit, data["instructions"], data["auditors"], data["overlap"], request.user)
             messages.success(request, "The same sample is assigned afresh, with new overlap.")
             return redirect("team", audit.pk)
-    return render(request, "audits/reread.html", {"audit": audit, "form": form}, status=status_of(request))
+    context = {"audit": audit, "form": form, "shared_queue": _shares_a_queue(audit)}
+    return render(request, "audits/reread.html", context, status=status_of(request))
 
 
 @require_POST
@@ -72,7 +75,8 @@ def abandon(request: Request, audit: Audit) -> HttpResponse:
         unread = (
             round and round.attempt == 1 and round.assignments.filter(state=Assignment.State.OPEN).exists()
         )
-        return render(request, "audits/abandon.html", {"audit": audit, "round": round if unread else None})
+        context = {"audit": audit, "round": round if unread else None, "shared_queue": _shares_a_queue(audit)}
+        return render(request, "audits/abandon.html", context)
     with refusal_shown(request):
         if "round" in request.POST and (round := rounds.round_abandon(audit)):
             messages.success(request, f"Round {round.number} of {audit.name} is abandoned.")
@@ -80,3 +84,8 @@ def abandon(request: Request, audit: Audit) -> HttpResponse:
             rounds.audit_abandon(audit)
             messages.success(request, f"{audit.name} is abandoned.")
     return redirect("home")
+
+
+def _shares_a_queue(audit: Audit) -> bool:
+    round = audit.current_round()
+    return round.state == Round.State.OPEN and open_twin(round) is not None

@@ -1,5 +1,6 @@
 """An audit's team: who holds what, and moving work about."""
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -7,7 +8,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from audits import blinding
 from audits.figures.words import counted
-from audits.models import Audit, Role, Round
+from audits.models import Audit, Role, Round, User
+from audits.results.team import twins_of
 from audits.services import assignments
 from audits.views.access import Request, audit_view, refusal_shown
 from audits.views.forms import InviteForm, OverlapForm, ReassignForm, SourceForm, cleaned
@@ -25,6 +27,7 @@ def team(request: Request, audit: Audit) -> HttpResponse:
         "suite": suite,
         "workloads": workloads,
         "pairs": pairs,
+        "shared_queue": bool(twins_of(audit)),
         "busy": [load for load in workloads if load.open],
         "can_change": Role.ADMIN in request.roles and audit.current_round().state == Round.State.OPEN,
         "overlap_form": OverlapForm(suite, initial=auditors, auto_id="overlap_%s"),
@@ -48,7 +51,7 @@ def add_overlap(request: Request, audit: Audit) -> HttpResponse:
 @audit_view(Role.ADMIN)
 def reassign(request: Request, audit: Audit) -> HttpResponse:
     with refusal_shown(request):
-        data = cleaned(ReassignForm(audit, request.POST))
+        data = cleaned(_of_the_queue(ReassignForm(audit, request.POST), audit))
         moved = assignments.work_reassign(audit, data["source"], data["auditors"], data["count"])
         messages.success(request, f"Moved {counted(moved, 'item')} from {data['source'].username}.")
     return redirect("team", audit.pk)
@@ -58,9 +61,17 @@ def reassign(request: Request, audit: Audit) -> HttpResponse:
 @audit_view(Role.ADMIN)
 def cancel_second_readings(request: Request, audit: Audit) -> HttpResponse:
     with refusal_shown(request):
-        source = cleaned(SourceForm(audit, request.POST))["source"]
+        source = cleaned(_of_the_queue(SourceForm(audit, request.POST), audit))["source"]
         cancelled = assignments.second_readings_cancel(audit, source)
         messages.success(
             request, f"Cancelled {counted(cancelled, 'second reading')}. The report will say so."
         )
     return redirect("team", audit.pk)
+
+
+def _of_the_queue(form: forms.Form, audit: Audit) -> forms.Form:
+    """Refusing someone who holds only the other run's items would say whose they are."""
+    audits = [audit.pk, *(twin.audit_id for twin in twins_of(audit))]
+    holders = User.objects.filter(assignments__round__audit__in=audits).distinct()
+    form.fields["source"].queryset = holders  # type: ignore[attr-defined]
+    return form
