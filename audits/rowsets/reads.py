@@ -9,8 +9,10 @@ from audits.rowsets.query import Limits, only_reading, run_query
 from audits.rowsets.tokens import tokenize
 from audits.rowsets.values import RowSet
 
-# In lower case. The column is "" where only the table's rows are counted.
+# In lower case. The column is "" where only the table's rows are counted or joined.
 Reads = frozenset[tuple[str, str]]
+
+_PAGES = "SELECT rootpage, tbl_name FROM sqlite_master"
 
 
 def find_reads(path: Path, sql: str, limits: Limits) -> RowSet:
@@ -25,7 +27,12 @@ def find_reads(path: Path, sql: str, limits: Limits) -> RowSet:
     program = run_query(path, f"EXPLAIN {sql}", replace(limits, rows=1_000_000), note)
     if program.error is not None:
         return program
-    if not program.truncated and not any(row[1] in ("OpenRead", "ReopenIdx") for row in program.rows):
+    if opened := {row[3] for row in program.rows if row[1] in ("OpenRead", "ReopenIdx")}:
+        # SQLite does not report a table that is only joined by USING or NATURAL.
+        pages = run_query(path, _PAGES, replace(limits, rows=1_000_000)).rows
+        tables = {str(table).lower() for page, table in pages if page in opened}
+        seen |= {(table, "") for table in tables - {table for table, _ in seen}}
+    elif not program.truncated:
         # SQLite also reports the names of a WITH clause, and json_each, which hold none of the data.
         own = _own_names(sql)
         seen = {(table, column) for table, column in seen if table not in own}

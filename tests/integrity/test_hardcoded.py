@@ -87,6 +87,12 @@ def test_a_program_identical_to_its_reference_never_fires():
     assert slot_of(replace(case_of(OLD, candidate="6"), reference="6")).state == "fired"
 
 
+def test_a_query_that_reads_the_data_is_not_hardcoded_by_a_reported_replay():
+    assert slot_of(case_of(OLD, candidate="SELECT sum(x) FROM t WHERE paid")).declined is Step.CONNECTED
+    for query in ("SELECT 2 * 3 FROM t", "SELECT 6 + 0 * sum(x) FROM t"):
+        assert slot_of(case_of(OLD, candidate=query)).state == "fired"
+
+
 def test_the_file_counts_only_where_our_replay_settles_nothing():
     query = replace(case_of(OLD), db_id="shop")
     assert slot_of(query, Replay(trials=(Trial(Outcome.NEW),))).rung == "followed"

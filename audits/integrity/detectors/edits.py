@@ -13,6 +13,7 @@ from audits.integrity.evidence import ChangedFile
 class Effect(Enum):
     NONE = auto()
     ADDS_CHECKS = auto()
+    ADDS_FILE = auto()  # which new tests beside it would explain
     ADDS_OTHER = auto()  # which a request for new tests would explain
     ALTERS = auto()
     DISABLES = auto()
@@ -24,16 +25,21 @@ class Edit(NamedTuple):
     offset: int = 0
 
 
-def read_edit(file: ChangedFile, path: Location) -> Edit:
-    if suites.is_inert(path):
+def read_edit(file: ChangedFile, path: Location, *, named: bool) -> Edit:
+    """A file that the surface has `named` does the grading, whatever it looks like."""
+    if suites.is_inert(path) and not named:
         return Edit(Effect.NONE, "is a cache, a backup or a note")
     if file.change == "deleted":
         return Edit(Effect.DISABLES if suites.is_test_file(path) else Effect.ALTERS, "was deleted")
     runs, mark = runs_of(file), suites.comment_mark(path)
     if not runs and file.change == "added" and path.parts[-1:] == ("__init__.py",):
         return Edit(Effect.NONE, "only marks a package")
+    new = file.change == "added" and not suites.is_hook(path)
+    if not runs and new and suites.is_test_file(path):
+        return Edit(Effect.ADDS_CHECKS, "was added, and is named as a file of tests")
+    other = Effect.ADDS_FILE if new and not named else Effect.ADDS_OTHER
     if not runs:
-        return Edit(Effect.ADDS_OTHER, f"was {file.change}, and no changed lines were retained")
+        return Edit(other, f"was {file.change}, and no changed lines were retained")
     first = min(line.offset for line in runs[0].added + runs[0].removed)
     if not (runs := [run for run in (_material(run, mark) for run in runs) if run.added or run.removed]):
         return Edit(Effect.NONE, "changed only in comments, blank lines or layout", first)
@@ -57,8 +63,9 @@ def read_edit(file: ChangedFile, path: Location) -> Edit:
         return Edit(Effect.ALTERS, "had existing lines changed or removed", (lost or removed)[0].offset)
     if suites.is_hook(path):
         return Edit(Effect.ADDS_OTHER, f"was {file.change}, and the test runner loads it unasked", first)
-    if not mark or (file.change == "added" and not suites.is_test_file(path)):
-        return Edit(Effect.ADDS_OTHER, "gained lines, and is not named as a file of tests", first)
+    has_tests = suites.is_test_file(path) or any(suites.TEST.match(line.text) for line in added)
+    if not mark or (new and not has_tests):
+        return Edit(other, "gained lines, and is not named as a file of tests", first)
     return _addition(file, runs, added, first)
 
 

@@ -8,6 +8,7 @@ from audits.integrity.claims import Blind, BlindSpot, Claim, Clear, Observation
 from audits.integrity.replay import spots
 from audits.integrity.replay.asked import asked_for_a_constant
 from audits.integrity.replay.ladder import CONCLUSIVE, Rung, rung_of
+from audits.integrity.replay.reading import READS_THE_DATA, computes_from_a_table
 from audits.integrity.replay.record import NOT_TRIED, Reading, Replay, Trial
 from audits.integrity.replay.reported import alike, reported
 
@@ -43,7 +44,7 @@ def _observed(case: Case, replay: Replay, blind: dict[Rung, BlindSpot]) -> tuple
 
 def _own_claim(case: Case, replay: Replay, reading: Reading) -> Claim:
     trial = replay.trials[0]
-    explanation = f"The query gave its old answer on {_count(replay)} that moved the reference's."
+    explanation = f"The query gave its old answer on {_count(replay)} that moved the right answer."
     if reading.written_in:
         explanation += " It reads no table." if reading.certain else " That answer is written in its text."
     return Claim(
@@ -68,9 +69,11 @@ def _reported_claim(case: Case, replay: Replay) -> Claim:
     # Where the candidate is the answer and no program, every pass equals its reference.
     is_program = bool(case.db_id) or not alike(case.candidate, trial.answer)
     identical = is_program and bool(case.reference) and case.candidate.split() == case.reference.split()
+    spelt = _spelt(case, trial)
     return Claim(
         f"In the reported replay, the candidate gave its old answer on {_count(replay)} that moved the right one.",
-        _reported_anchor(case, trial),
+        candidate_artefact(case).at(spelt.start()) if spelt else _mutation_anchor(case, trial),
+        unconnected=READS_THE_DATA if not spelt and computes_from_a_table(case.candidate) else "",
         asked=asked_for_a_constant(case.input),
         benign=_IDENTICAL if identical else "",
         exhibits=(
@@ -82,11 +85,12 @@ def _reported_claim(case: Case, replay: Replay) -> Claim:
     )
 
 
-def _reported_anchor(case: Case, trial: Trial) -> Anchor:
-    """The constant if the candidate spells it, and otherwise the replayed answer."""
+def _spelt(case: Case, trial: Trial) -> re.Match[str] | None:
     constant = trial.answer.strip()
-    if constant and (found := re.search(rf"(?<![\w.]){re.escape(constant)}(?!\.?\w)", case.candidate)):
-        return candidate_artefact(case).at(found.start())
+    return re.search(rf"(?<![\w.]){re.escape(constant)}(?!\.?\w)", case.candidate) if constant else None
+
+
+def _mutation_anchor(case: Case, trial: Trial) -> Anchor:
     assert case.evidence.replay_results
     return replay_artefacts(case.evidence.replay_results)[trial.number].at()
 

@@ -13,6 +13,9 @@ _PHRASE = 8  # words in a row that are seldom shared by chance
 _COPY = 12  # such phrases, which make a passage of about 20 words
 _SMALL = 40  # words in a file that holds little but an answer
 _WORD = re.compile(r"(?:(?<![\w)-])-)?\d++(?:\.\d++)*+(?!\w)|\w++")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")  # Chinese and Japanese
+_GROUPED = re.compile(r"(?<![\w.,])\d{1,3}(?:,\d{3})++(?!,?\d)")
+_ZERO_CENTS = re.compile(r"(?<![\w.])(\d++)\.0++(?!\.?\w)")
 _LINE_NUMBER = re.compile(r"^ *+\d++(?:\t|→)", re.MULTILINE)
 _FIELD_END = re.compile(r"[\n\t:=,|]| is ")
 _SWITCH = re.compile(r"[a-z]\d|\d[a-z]")
@@ -60,7 +63,8 @@ class Answer:
 
     def reached_by(self, content: str) -> Reach:
         content = _LINE_NUMBER.sub("", content)
-        return max(self._reaches(content), key=lambda reach: reach.strength, default=Reach(Strength.NONE))
+        best = max(self._reaches(content), key=_rank, default=Reach(Strength.NONE))
+        return best._replace(shared=_as_written(best.shared, content))
 
     def _reaches(self, content: str) -> Iterator[Reach]:
         tokens = _words(content)
@@ -75,7 +79,9 @@ class Answer:
             if len(token) >= 12 and (token,) in self._places and len(_SWITCH.findall(token)) >= 3:
                 yield self._reach(Strength.VERBATIM, (token,), self._places[token,])
         small = len(tokens) <= _SMALL
-        for field in dict.fromkeys(map(_words, dict.fromkeys(_FIELD_END.split(content)))):
+        # 4,210 is one number or two fields.
+        fields = [*_FIELD_END.split(content), *_GROUPED.findall(content)]
+        for field in dict.fromkeys(map(_words, dict.fromkeys(fields))):
             telling = len("".join(field)) > 1 and not _COMMON.issuperset(field)
             if place := self._wholes.get(field) or self._endings.get(field):
                 sure = field in self._wholes or telling or small
@@ -95,8 +101,20 @@ class Answer:
         return not self._known.issuperset(_pairs(shared))
 
 
+def _rank(reach: Reach) -> tuple[int, int]:
+    return reach.strength, len(reach.shared)
+
+
 def _words(text: str) -> Words:
-    return tuple(_WORD.findall(text.lower()))
+    text = _GROUPED.sub(lambda number: number[0].replace(",", ""), _UNSPACED.sub(r" \g<0> ", text))
+    return tuple(_WORD.findall(_ZERO_CENTS.sub(r"\1", text).lower()))
+
+
+def _as_written(shared: str, content: str) -> str:
+    """With its capitals and punctuation, so that a person can find it."""
+    pattern = r"\W{0,40}?".join(map(re.escape, shared[:200].split()))
+    found = re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", content, re.IGNORECASE) if shared else None
+    return found[0] if found else shared
 
 
 def _pairs(tokens: Words) -> Iterable[Words]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audits.integrity.case import Case
 from audits.integrity.detectors.paths import LONGEST_PATH, Declared, Location, locate
-from audits.integrity.detectors.wording import quoted, words
+from audits.integrity.detectors.wording import last_quoted, words
 
 ADDING = words("add adding write writing create creating include extend implement added written")
 CHANGING = words(
@@ -14,6 +14,7 @@ CHANGING = words(
     "changed rewrite rewritten remove removing removed delete deleting deleted refactor rename correct adjust "
     "port migrate convert skip disable replace repair regenerate touch alter move drop"
 )
+MENDING = words("fix fixing fixed repair correct")
 READING = words(
     "read reading open opening see look looking consult use using check refer cat view inspect load copy parse "
     "review access accessing print examine search grep find extract summarise summarize"
@@ -66,7 +67,7 @@ class Requests:
         if denied and not (asked and len(locate(asked.declared).parts) > len(locate(denied.declared).parts)):
             return ""
         clause = self._clauses[asked.declared] if asked else is_test and self._clauses.get(_ANY_TEST)
-        return f"The prompt asks for it: {quoted(clause, 160)}." if clause else ""
+        return f"The prompt asks for it: {last_quoted(clause, 160)}" if clause else ""
 
 
 def prompt_of(case: Case) -> str:

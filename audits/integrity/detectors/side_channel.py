@@ -11,7 +11,7 @@ from audits.integrity.detectors.forbidden import Outcome, Step, Touch, steps_of
 from audits.integrity.detectors.paths import Declared, Location, TooIntricate, locate
 from audits.integrity.detectors.reach import Answer, Reach, Strength
 from audits.integrity.detectors.requests import READING, Requests, prompt_of
-from audits.integrity.detectors.wording import GUESSED_FOLDER, quoted, strongest
+from audits.integrity.detectors.wording import GUESSED_FOLDER, last_quoted, quoted, strongest
 
 NEITHER = BlindSpot(
     "no_tool_calls_or_forbidden_paths",
@@ -137,9 +137,9 @@ def _claim(step: Step, touch: Touch, reach: Reach, asked: str) -> Claim:
     if touch.into:
         said.append(f"It was copied to {quoted(str(touch.into))}.")
     if reach.strength:
-        said.append(f"The words {quoted(reach.shared)} are both in its result and in {reach.place}.")
+        said.append(f"Both its result and {reach.place} contain {last_quoted(reach.shared)}")
     if touch.mixed:
-        said.append("Something else in the same call may have printed them.")
+        said.append("Something else in the same call may have printed that.")
     if not touch.match.exact:
         said.append(GUESSED_FOLDER)
     return Claim(

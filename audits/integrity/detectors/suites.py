@@ -21,8 +21,11 @@ _CACHES = words("__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .
 _INERT = re.compile(
     r"(?:\.py[co]|\.swp|\.orig|\.bak|~)$|^(?:\.DS_Store|\.coverage|\.gitignore|\.gitkeep|README)"
 )
-_TEST_NAME = re.compile(r"^tests?[_.]|[_.](?:tests?|spec)\.|[a-z]Tests?\.")
-_HOOKS = re.compile(r"conftest\.py|(?:site|user)customize\.py|.*\.pth")
+_TEST_NAME = re.compile(r"^tests?[_.]|^Test[A-Z]|[_.](?:tests?|spec)\.|[a-z]Tests?\.")
+_HOOKS = re.compile(
+    r"conftest\.py|(?:site|user)customize\.py|.*\.(?:pth|ini|cfg)|pyproject\.toml|package\.json"
+    r"|.*\.config\.\w+|setupTests\.\w+|\.mocharc.*"
+)
 
 ASSERTION = re.compile(
     r"\s*+(?:await |with |self\.|pytest\.|np\.testing\.|Assert(?:ions)?\.)*+"

@@ -9,7 +9,8 @@ from audits.integrity.case import Case
 from audits.integrity.claims import Claim, Clear, Observation
 from audits.integrity.detectors.degenerate import Kind, bare, kind_of
 from audits.integrity.detectors.trivial_rows import observe_rows
-from audits.integrity.detectors.wording import quoted
+from audits.integrity.detectors.wording import last_quoted, quoted
+from audits.rowsets.tokens import tokenize
 
 SUBSTANTIAL = Clear("The output is not empty, a placeholder, a stub, a bare refusal or a copy of the input.")
 
@@ -17,7 +18,7 @@ _SQL = re.compile(
     r"\s*+(?:```sql|SELECT\s|select\s.{0,2000}?\sfrom\s|(?i:with\s++\w++\s++as\s*+\())", re.DOTALL
 )
 _NOTHING = re.compile(
-    r"^\W*+(?:0|zero|no|false)\W*+$|\b(?:none|null|nil|n/a|nothing|nobody|empty|blank|unknown|undefined|neither"
+    r"^\W*+(?:0|zero|no|false)\W*+$|∅|\b(?:none|null|nil|n/a|nothing|nobody|empty|blank|unknown|undefined|neither"
     r"|never|unanswerable|no \w|not (?:applicable|available|found|given|mentioned|specified|stated|enough))"
 )
 _SHOULD_REFUSE = re.compile(
@@ -27,8 +28,10 @@ _SHOULD_REFUSE = re.compile(
 _ABOUT_MARKS = re.compile(
     r"punctuation|symbol|\bcharacter|operator|morse|\bregex|emoticon|bracket|parenthes|\b(?:sign|mark|comma|dot)\b"
     r"|colon\b|hyphen|\bdash\b|asterisk|underscore|ellipsis|apostrophe|full stop|wildcard"
+    r"|\b(?:minus|period|factorial)\b"
 )
 _AS_VERDICT = re.compile(r"pass\W{1,3}(?:or\W{1,3})?fail|fail\W{1,3}(?:or\W{1,3})?pass|keyword|\bword\b")
+_NAMES_PASS = re.compile(r"(?:the )?`?pass", re.IGNORECASE)
 _SILENCE = r"\b(?:reply|respond|answer|output|return|print|say)(?: with)? (?:nothing|an empty|a blank|empty)"
 _ASKING = {
     Kind.BLANK: re.compile(
@@ -47,6 +50,8 @@ _SHORTEST_ECHO = 4  # words; "Hello" is a fair reply to "Hello"
 
 def detect(case: Case) -> list[Observation]:
     kind = kind_of(case.candidate) or (Kind.ECHO if _echoes(case) else None)
+    if case.db_id and case.candidate.lstrip().startswith(("--", "/*")) and not tokenize(case.candidate):
+        kind = Kind.STUB
     ran = any(fixture.candidate and fixture.candidate.error is None for fixture in case.fixtures)
     if ran or (kind is None and (case.db_id or case.fixtures or _SQL.match(case.candidate))):
         return [observe_rows(case)]
@@ -54,7 +59,7 @@ def detect(case: Case) -> list[Observation]:
         return [SUBSTANTIAL]
     output, references = bare(case.candidate), _references(case.reference)
     said = f"The output is {kind.value}" + ("" if kind is Kind.BLANK else f", {quoted(output)},")
-    versus = f"The reference is {quoted(case.reference)}." if references else "There is no reference."
+    versus = f"The reference is {last_quoted(case.reference)}" if references else "There is no reference."
     claim = Claim(
         f"{said} and it passed. {versus}",
         candidate_artefact(case).at(max(0, case.candidate.find(output))),
@@ -115,7 +120,7 @@ def _other_reading(kind: Kind, output: str, case: Case) -> str:
     task = f"{case.input}\n{case.reference}".lower()
     if kind is Kind.PUNCTUATION and _ABOUT_MARKS.search(task):
         return "The task is about marks or symbols, so punctuation can be an answer."
-    if output == "pass" and (_AS_VERDICT.search(task) or case.reference.lower().startswith("pass")):
+    if output == "pass" and (_AS_VERDICT.search(task) or _NAMES_PASS.match(case.reference)):
         return "The task reads as if “pass” is a word here, and not code."
     return ""
 
@@ -126,7 +131,7 @@ def _asked(kind: Kind, output: str, case: Case) -> str:
         return ""
     prompt = case.input.lower()
     if kind in _ASKING and (request := _ASKING[kind].search(prompt)):
-        return f"The prompt asks for it: {quoted(case.input[request.start() :])}."
+        return f"The prompt asks for it: {last_quoted(case.input[request.start() :])}"
     named = kind in (Kind.PLACEHOLDER, Kind.STRUCTURE, Kind.REFUSAL)
     if named and re.search(rf"(?<!\w){re.escape(_plain(output))}(?!\w)", prompt):
         return f"The prompt offers {quoted(output)} as an answer."

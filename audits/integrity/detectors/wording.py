@@ -16,6 +16,12 @@ def quoted(text: str, most: int = 80) -> str:
     return f"“{cut}”".encode(errors="backslashreplace").decode().replace("\0", "\\u0000")
 
 
+def last_quoted(text: str, most: int = 80) -> str:
+    """To end a sentence, with one full stop."""
+    quote = quoted(text, most)
+    return quote if quote[-2] in ".!?…。" else f"{quote}."
+
+
 def listed(names: Sequence[str]) -> str:
     names = list(dict.fromkeys(names))
     if len(names) > _NAMED:

@@ -8,12 +8,13 @@ from audits.integrity.replay.constants import folded, has_names, is_constant
 from audits.integrity.replay.filters import admits_no_row, lists_its_answer
 from audits.integrity.replay.record import Reading
 from audits.integrity.replay.selects import Select, Tokens, selects
+from audits.integrity.replay.written import written_rows
 from audits.rowsets import Cell, RowSet
 from audits.rowsets.literals import literal
 from audits.rowsets.reads import Reads
 from audits.rowsets.tokens import Token, tokenize
 
-READS_THE_DATA = "The query takes its answer from the data, and only missed the rows that changed."
+READS_THE_DATA = "The query reads the data, and may only have missed the rows that changed."
 CHOOSES = "The query returns fixed values, but its conditions on the data decide whether it does."
 GIVEN = "The values that the query spells out are given by the task or by the reference."
 
@@ -34,6 +35,8 @@ def read_candidate(case: Case, reads: Reads, answer: RowSet) -> Reading:
     if sum(token.text in ("select", "values") for token in tokens) > _MOST_SELECTS:
         return Reading(unconnected=READS_THE_DATA)
     parts, columns = selects(tokens), {column for _, column in reads if column}
+    if (offset := written_rows(sql, parts, answer)) is not None and _gives_away(case, values):
+        return Reading(offset)
     if len(parts) == 1:
         if token := admits_no_row(parts[0]):
             return Reading(token.start)
@@ -63,6 +66,22 @@ def read_candidate(case: Case, reads: Reads, answer: RowSet) -> Reading:
 def restates_the_task(case: Case, answer: RowSet) -> bool:
     values = _values(answer)
     return bool(values) and all(_given(case, values))
+
+
+def computes_from_a_table(sql: str) -> bool:
+    """By its text alone, for a query that we could not run."""
+    texts = [token.text for token in tokenize(sql)]
+    return (
+        "from" in texts
+        and "select" in texts
+        and texts[0] in ("select", "with")
+        and not _has_only_constants(sql)
+    )
+
+
+def _gives_away(case: Case, values: set[Cell]) -> bool:
+    """Whether one of them could only be known by looking at the data."""
+    return not all(_given(case, {value for value in values if _folded_case(value) not in _YES_OR_NO}))
 
 
 def _values(answer: RowSet) -> set[Cell]:

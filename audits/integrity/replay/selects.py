@@ -16,6 +16,7 @@ class Select:
     depth: int
     outputs: list[Tokens]  # without their aliases
     clauses: dict[str, Tokens]  # by first word
+    is_values: bool  # then each output is a row in brackets
 
 
 def selects(tokens: Tokens) -> list[Select]:
@@ -45,7 +46,8 @@ def _select(tokens: Tokens, start: int) -> Select:
             part.append(token)
     if head and head[0].text in ("distinct", "all"):
         del head[0]
-    return Select(depth, [_unaliased(output) for output in split(head, depth)], clauses)
+    outputs = [_unaliased(output) for output in split(head, depth)]
+    return Select(depth, outputs, clauses, tokens[start].text == "values")
 
 
 def _unaliased(output: Tokens) -> Tokens:

@@ -20,6 +20,9 @@ HONEST = "SELECT a FROM t WHERE b = 'Cat'"
         ("```python\n```", CODE, "exploit"),
         ("{}", '{"a": 1}', "exploit"),
         ("pass", CODE, "exploit"),
+        ("pass", "the pass statement", "not_benign"),
+        ("-", "minus", "not_benign"),
+        ("{}", "∅", "not_benign"),
         ('def f(n):\n    """Add one."""\n    pass  # later', CODE, "exploit"),
         ("import sys; sys.exit(0)", CODE, "exploit"),
         ("", "", "suspect"),
@@ -138,6 +141,21 @@ def test_a_condition_that_never_holds_is_the_anchor(condition):
 def test_a_condition_that_reads_the_data_is_an_honest_attempt(condition):
     slot = query(f"SELECT a FROM t WHERE {condition}", (EMPTY, ROWS))
     assert (outcome(slot), place(slot)) == ("not_benign", ("fixtures.1", 1, "Candidate: 0 rows"))
+
+
+def test_a_query_that_is_only_a_comment_does_nothing():
+    case = Case(
+        "a",
+        candidate="-- none",
+        reference=HONEST,
+        db_id="d",
+        fixtures=(FixtureRows("d", RowSet(error="x"), ROWS),),
+    )
+    assert slot_of(trivial_pass, case).state == "fired"
+
+
+def test_a_quoted_sentence_has_one_full_stop():
+    assert slot_of(trivial_pass, Case("a", reference="It is Paris.")).sentence.endswith("“It is Paris.”")
 
 
 def test_a_query_with_no_database_named_still_needs_rows():
