@@ -5,23 +5,27 @@ fields, and records what it showed. No role is exempt.
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, cast
 
-from django.db.models import QuerySet
+from django.core.paginator import Page, Paginator
+from django.db.models import Q, QuerySet
 
 from audits.figures.labels import Label, sure
 from audits.figures.outcomes import Outcome
 from audits.figures.recheck import Recheck, recheck_from
 from audits.figures.result import without_reason
 from audits.figures.shape import Integrity, Progress, Result
+from audits.gap.result import audits_behind
+from audits.gap.shape import ComparisonResult
 from audits.integrity.case import Case
 from audits.models import (
     Adjudication,
     Assignment,
     Audit,
+    Comparison,
     Finding,
     Item,
     ReviewedPass,
@@ -33,6 +37,7 @@ from audits.models import (
 from audits.models.sql import all_rows
 from audits.results import team
 from audits.results.cases import case_of
+from audits.results.drafts import Draft, draft_of, draft_result, measurement_of
 from audits.results.findings import Entry, entries_of
 from audits.results.holds import hold_on
 from audits.results.integrity import integrity_of
@@ -41,6 +46,7 @@ from audits.results.result import result_of
 from audits.results.settled import Settled, labels_of, settled_of, twins_in
 from audits.rowsets import load_fixtures
 from audits.services import adjudications, previews, sightings
+from audits.services.gaps import comparison_result
 from audits.services.guards import changing
 
 # What may stay on the dashboard when the rest would give a disputed item's verdict away.
@@ -301,32 +307,89 @@ def integrity_for(user: User, run: Run) -> Integrity:
     return integrity_of(run)
 
 
-def open_findings(user: User, run: Run, findings: QuerySet[Finding], part: slice) -> tuple[list[Entry], int]:
-    """Some of the findings, each of which shows that its item passed, and how many may be seen in all."""
-    shown = findings.exclude(item__source_id__in=_unshowable(user, run))
-    entries = entries_of(run.pk, shown[part])
-    sightings.passes_seen(user, run, [entry.source_id for entry in entries])
-    return entries, shown.count()
+def held_back(
+    user: User, runs: Sequence[Run], listed: Callable[[set[str]], Iterable[str]] = lambda ids: ()
+) -> set[str]:
+    """The ids to leave out of any list that places items of these runs.
+
+    `listed` picks those that the list would hold. If that is all of them, its length alone tells their verdicts.
+    """
+    held: set[str] = set()
+    for run in runs:
+        require_results(user, run)
+        awaited = set[str]().union(*map(_awaited_ids, run.with_copies()))
+        if awaited and awaited <= set(listed(awaited)):
+            sightings.items_seen(user, run, sorted(awaited))
+        held |= awaited
+    return held
+
+
+def open_findings(
+    user: User, run: Run, every: QuerySet[Finding], wanted: Q, per_page: int, number: str | None
+) -> tuple["Page[int]", list[Entry]]:
+    """A page of the wanted findings, each of which shows that its item passed."""
+    ids = every.values_list("item__source_id", flat=True)
+    held = held_back(user, [run], lambda awaited: ids.filter(item__source_id__in=awaited))
+    shown = every.filter(wanted).exclude(item__source_id__in=held)
+    page = Paginator(range(shown.count()), per_page).get_page(number)
+    entries = entries_of(run.pk, shown[(page.number - 1) * per_page : page.number * per_page])
+    sightings.items_seen(user, run, [entry.source_id for entry in entries])
+    return page, entries
 
 
 def reviews_ready(user: User, run: Run) -> QuerySet[ReviewedPass]:
     """The person's passes to review, less those that await a blind reading."""
-    theirs = user.reviews.filter(review__run=run).order_by("pk")
-    return theirs.exclude(item__source_id__in=_unshowable(user, run))
+    theirs, held = user.reviews.filter(review__run=run).order_by("pk"), held_back(user, [run])
+    # Being told that some must wait would mark these as passes, were they then given one to read.
+    waiting = theirs.filter(item__source_id__in=held).values_list("item__source_id", flat=True)
+    sightings.items_seen(user, run, list(waiting))
+    return theirs.exclude(item__source_id__in=held)
 
 
 def open_pass(user: User, run: Run, item_id: int) -> Case:
     """A pass with its evidence, and without the judge's cause, reason or score."""
-    item = run.items.get(pk=item_id)
-    if item.source_id in _unshowable(user, run):
+    source_id = run.items.values_list("source_id", flat=True).get(pk=item_id)
+    return case_of(open_items(user, run, [source_id])[source_id])
+
+
+def open_items(user: User, run: Run, source_ids: list[str]) -> dict[str, Item]:
+    """With the judge's fields."""
+    if not held_back(user, [run]).isdisjoint(source_ids):
         raise Withheld("That item is held back until an audit has finished with it.")
-    sightings.passes_seen(user, run, [item.source_id])
-    return case_of(item)
+    sightings.items_seen(user, run, source_ids)
+    items = run.items.filter(source_id__in=source_ids).defer("fixtures", "evidence")
+    return {item.source_id: item for item in items}
 
 
-def _unshowable(user: User, run: Run) -> set[str]:
-    require_results(user, run)
-    return set[str]().union(*map(_awaited_ids, run.with_copies()))
+def hidden_run(user: User, comparison: Comparison) -> Run | None:
+    """One of the runs whose rates the comparison shows, if the person can still answer on any."""
+    draft = draft_of(comparison)
+    repeats = draft.repeats()
+    if comparison.published:
+        names = {name for one in comparison_result(comparison)["repeats"] for name in one["runs"]}
+        repeats = [run for run in comparison.a.suite.runs.select_related("suite") if str(run) in names]
+    return next(
+        (run for run in [*draft.runs.values(), *repeats] if access_to(user, run) != Access.RESULTS), None
+    )
+
+
+def comparison_for(user: User, comparison: Comparison) -> ComparisonResult:
+    """Its report, which places no item."""
+    if run := hidden_run(user, comparison):
+        require_results(user, run)
+    return _gap_seen(user, comparison_result(comparison))
+
+
+def gap_for(user: User, draft: Draft) -> ComparisonResult:
+    for run in [*draft.runs.values(), *draft.repeats()]:
+        require_results(user, run)
+    return _gap_seen(user, draft_result(draft, measurement_of(draft)))
+
+
+def _gap_seen(user: User, result: ComparisonResult) -> ComparisonResult:
+    for audit in Audit.objects.filter(name__in=audits_behind(result)):
+        sightings.results_seen(user, audit)
+    return result
 
 
 def _outcomes_seen(user: User, audit: Audit, settled: Settled, item_ids: list[int]) -> None:

@@ -1,6 +1,7 @@
 """The `handaudit` command, and `manage.py`."""
 
 import os
+import signal
 import sys
 from importlib.metadata import version
 
@@ -11,7 +12,7 @@ COMMANDS = {
     "serve": "Serve the web app",
     "import": "Import a run from a harness's log, a spreadsheet or a run file",
     "items": "Print a run's items as JSON Lines",
-    "run": "Delete a mistaken import",
+    "run": "Delete a mistaken import, or mark runs as repeats",
     "user": "Add people and grant roles",
     "token": "Create, list and revoke tokens for the API",
     "plan": "Show what an audit of each size would cost",
@@ -21,11 +22,13 @@ COMMANDS = {
     "verify": "Recompute a bundle, without a database",
     "correct": "Correct a run by a judge's known error rates",
     "integrity": "Audit how a run's passes were obtained",
+    "compare": "Print the gap between two runs, with its interval",
+    "comparison": "Adjust, audit and publish a comparison that was kept",
 }
 
 
 def usage() -> str:
-    rows = "\n".join(f"  {name:11}{summary}" for name, summary in COMMANDS.items())
+    rows = "\n".join(f"  {name:12}{summary}" for name, summary in COMMANDS.items())
     return f"Usage: handaudit COMMAND [OPTIONS]\n\n{rows}\n\nhandaudit COMMAND --help describes a command."
 
 
@@ -75,6 +78,8 @@ def _run(command: str) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "auditsite.settings"
     if command == "demo":
         os.environ["HANDAUDIT_DEMO"] = "1"
+    # Unwinding stops the queries and removes their temporary files. The server sets a handler of its own.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     django.setup()
     if command not in {*get_commands(), "help"}:
         raise Refused(f"There is no command {command!r}.\n\n{usage()}")

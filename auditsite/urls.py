@@ -6,8 +6,11 @@ from audits.views import (
     accounts,
     adjudication,
     bundle,
+    comparison,
+    comparisons,
     correcting,
     dashboard,
+    differences,
     errors,
     extension,
     findings,
@@ -60,6 +63,15 @@ audit_patterns = [
     path("labelled/", follow_up.labelled, name="labelled"),
 ]
 
+comparison_patterns = [
+    path("", comparison.comparison, name="comparison"),
+    path("report.md", comparison.as_markdown, name="comparison-markdown"),
+    path("report.json", comparison.as_json, name="comparison-json"),
+    path("change/<slug:part>/", comparison.change, name="change-comparison"),
+    path("differences/", differences.differences, name="differences"),
+    path("examples/", differences.format_examples, name="format-examples"),
+]
+
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", errors.healthz, name="healthz"),
@@ -88,6 +100,9 @@ urlpatterns = [
     path("review/<int:run_id>/<slug:token>/", review.review, name="review"),
     path("suites/<int:suite_id>/", suite.suite, name="suite"),
     path("suites/<int:suite_id>/monitor/", correcting.monitor, name="monitor"),
+    path("suites/<int:suite_id>/compare/", comparisons.comparisons, name="comparisons"),
+    path("suites/<int:suite_id>/repeats/", comparisons.mark_repeats, name="mark-repeats"),
+    path("comparisons/<int:comparison_id>/", include(comparison_patterns)),
     path("shared/<slug:token>/", sharing.shared, name="shared"),
     path("verify/", bundle.verify, name="verify"),
     path("suites/<int:suite_id>/people/", people.people, name="people"),

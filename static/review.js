@@ -10,8 +10,12 @@ window.navigation?.addEventListener("navigateerror", () => (leaving = false));
 document.addEventListener("keydown", (event) => {
   // A held key would pass an item that nobody has seen.
   if (leaving || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape") {
+    for (const picked of document.querySelectorAll("input:checked")) picked.checked = false;
+    document.activeElement.blur();
+  }
   // Once a finding is begun, a stray key must not throw it away.
-  if (event.target.matches("textarea") || document.querySelector("input:checked")) return;
+  if (event.target.matches("textarea") || document.querySelector("#statement input:checked")) return;
   const key = !event.shiftKey && event.code === "Digit1" ? "1" : event.key.toLowerCase();
   const control = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
   leaving = Boolean(control);

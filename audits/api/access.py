@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from ninja.security import HttpBearer
 
-from audits.models import Audit, Membership, Role, Run, Suite, User
+from audits.models import Audit, Comparison, Membership, Role, Run, Suite, User
 from audits.services.guards import checked_name
 from audits.services.tokens import token_use
 
@@ -32,6 +32,10 @@ def runs_of(user: User) -> QuerySet[Run]:
 
 def audits_of(user: User) -> QuerySet[Audit]:
     return Audit.objects.filter(run__suite__in=suites_of(user)).select_related("run__suite")
+
+
+def comparisons_of(user: User) -> QuerySet[Comparison]:
+    return Comparison.objects.filter(a__suite__in=suites_of(user)).select_related("a__suite", "b__suite")
 
 
 def suite_for(user: User, name: str) -> Suite:

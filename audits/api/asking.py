@@ -77,6 +77,24 @@ class AuditFilter(Paged):
     """Only the audit with this name."""
 
 
+class ComparisonFilter(Paged):
+    suite: str | Absent = None
+    """Only the comparisons of the suite with this name."""
+    name: str | Absent = None
+    """Only the comparison with this name."""
+
+
+class Comparing(Flat):
+    against: int
+    """The id of run B."""
+    common: bool = False
+    """If the ids differ, use those that both runs have."""
+    matters: Annotated[float, Field(gt=0, lt=1)] | Absent = None
+    """The smallest gap that matters, such as 0.02."""
+    seed: str = ""
+    """Of the resampling. The default is always the same."""
+
+
 class Correcting(Flat):
     audit: str
     """The name of the audit, in the run's suite, that gives the judge's error rates."""

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, create_model
 from audits.blinding import HEADLINE
 from audits.figures.correction import Correction
 from audits.figures.shape import Integrity, Result
+from audits.gap.shape import ComparisonResult
 
 
 def _model(name: str, fields: Iterable[tuple[str, Any]], doc: str | None = None) -> type[BaseModel]:
@@ -47,6 +48,9 @@ Corrected = _model(
     "Correction",
     [*get_type_hints(Correction).items(), ("threshold", float | None), ("under_threshold", bool | None)],
     "As `handaudit correct --json` prints it, except that without a threshold `under_threshold` is null.",
+)
+ComparisonReport = _model(
+    "ComparisonReport", get_type_hints(ComparisonResult).items(), "As `handaudit compare --json` prints it."
 )
 RunIntegrity = _translated(Integrity)
 Progress = _translated(_RESULT["progress"])

@@ -1,4 +1,4 @@
-"""Listing suites, runs and audits, a page at a time. This is also how a name is turned into an id."""
+"""Listing suites, runs, audits and comparisons, a page at a time. This is also how a name is turned into an id."""
 
 from typing import TypeVar
 
@@ -36,6 +36,22 @@ def list_audits(request: Call, asked: Query[asking.AuditFilter]) -> replies.Audi
         found = found.filter(name=checked_name(asked.name, "The audit's name"))
     audits, next = _page(request, found, asked)
     return replies.Audits(items=[replies.audit_listed(audit) for audit in audits], next=next)
+
+
+@router.get(
+    "/comparisons", response={200: replies.Comparisons} | replies.problems(422), summary="List comparisons"
+)
+def list_comparisons(request: Call, asked: Query[asking.ComparisonFilter]) -> replies.Comparisons:
+    """Oldest first, without figures. Give `name` to find the id of a name."""
+    found = _within(access.comparisons_of(request.auth), asked.suite, None, "a__")
+    if asked.name is not None:
+        found = found.filter(name=checked_name(asked.name, "The comparison's name"))
+    listed, next = _page(request, found, asked)
+    items = [
+        replies.Comparison(id=one.pk, name=one.name, suite=one.a.suite.name, published=bool(one.published))
+        for one in listed
+    ]
+    return replies.Comparisons(items=items, next=next)
 
 
 def _within(found: QuerySet[Listed], suite: str | None, run: str | None, via: str = "") -> QuerySet[Listed]:

@@ -85,10 +85,19 @@ class Audit(Reply):
 
 class AuditStatus(Audit):
     progress: Progress
+    shared_queue: bool
+    """Whether `progress` is that of a queue shared with another run's audit, as it is while you can answer on it."""
     access: Access
     """As for its run."""
     results: Headline | None
     """Null unless `access` is `results`."""
+
+
+class Comparison(Reply):
+    id: int
+    name: str
+    suite: str
+    published: bool
 
 
 class Page(Reply):
@@ -106,6 +115,10 @@ class Runs(Page):
 
 class Audits(Page):
     items: list[Audit]
+
+
+class Comparisons(Page):
+    items: list[Comparison]
 
 
 def problems(*statuses: int) -> dict[int, type[Problem]]:
@@ -151,5 +164,9 @@ def audit_seen(user: models.User, audit: models.Audit) -> AuditStatus:
         # It would be the judge's own figure under another name.
         headline = headline | {"corrected": None}
     return AuditStatus(
-        **dict(audit_listed(audit)), progress=seen.progress, access=seen.access.value, results=headline
+        **dict(audit_listed(audit)),
+        progress=seen.progress,
+        shared_queue=seen.shared,
+        access=seen.access.value,
+        results=headline,
     )

@@ -10,7 +10,7 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.operation import Operation
 
-from audits.api import lists, pushing, results  # noqa: F401 (they add their routes)
+from audits.api import comparing, lists, pushing, results  # noqa: F401 (they add their routes)
 from audits.api.access import Token
 from audits.api.problems import problem, problem_of
 from audits.api.router import router

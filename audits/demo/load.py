@@ -1,4 +1,4 @@
-"""Loads the demo: a run with one finished audit and one for the visitor, and an agent's run with its findings."""
+"""Loads the demo: a run with a finished audit and one for the visitor, a second model, and an agent's run."""
 
 import json
 import tempfile
@@ -11,10 +11,22 @@ from audits.demo.suite import write_suite
 from audits.demo.suite.agent import agent_items
 from audits.figures.design import Design
 from audits.formats import read_run
+from audits.gap.terms import Protocol, Terms
 from audits.models import Assignment, Audit, Role, Run, Source, StrataBy, User, Value
 from audits.results.outcomes import counted_outcomes
 from audits.rowsets import FixtureFolder
-from audits.services import accounts, adjudications, answers, checks, members, plans, reports, reviews, runs
+from audits.services import (
+    accounts,
+    adjudications,
+    answers,
+    checks,
+    gaps,
+    members,
+    plans,
+    reports,
+    reviews,
+    runs,
+)
 
 VISITORS = {
     Role.AUDITOR.value: "reads the items that are waiting",
@@ -28,6 +40,11 @@ FINDING = (
     "The rubric fails any query that is not shaped like the reference, so correct rewritings are marked "
     "“approach differs”. Next step: drop that clause, judge by the rows returned, and run the suite again."
 )
+PROTOCOL = Protocol(
+    budget_a="rubric written from its outputs",
+    budget_b="none",
+    sampling="Invented questions, from each family in turn",
+)
 
 
 def demo_is_loaded() -> bool:
@@ -39,12 +56,11 @@ def demo_load(passwords: Mapping[str, str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         suite = write_suite(Path(scratch))
         with FixtureFolder(suite.fixtures) as folder:
-            provenance = runs.Provenance("simulated generator", "simulated judge", "v1")
-            records = read_run(suite.run_file)
-            run = runs.run_import(
-                "nursery-sql/demo", records, file="demo", folder=folder, provenance=provenance
-            ).run
-            agent_run = _agent_run(Path(scratch, "agent.jsonl"), folder)
+            rival = _import("nursery-sql/second-model", suite.rival_file, folder, "simulated second model")
+            run = _import("nursery-sql/demo", suite.run_file, folder, "simulated generator")
+            tasks = Path(scratch, "agent.jsonl")
+            tasks.write_text("".join(json.dumps(item) + "\n" for item in agent_items()), encoding="utf-8")
+            agent_run = _import("nursery-tasks/agent", tasks, folder, "simulated agent")
 
     visitors = {role: _member(run, role, [role]) for role in VISITORS}
     for role, user in visitors.items():
@@ -70,18 +86,23 @@ def demo_load(passwords: Mapping[str, str]) -> None:
     )
     _simulate(plans.audit_create(run, plan), first, suite.truth)
 
+    audit = plans.audit_create(
+        rival, plans.Plan("second model's audit", design, [first, second], seed="rival")
+    )
+    for auditor in (first, second):
+        _simulate(audit, auditor, suite.rival_truth)
+    comparison = gaps.comparison_create(run, rival, Terms(matters=0.05, protocol=PROTOCOL), "two models")
+    gaps.adjustment_add(comparison, "hand_audit", note="Judged by the rows returned, with simulated answers")
+
     for role in VISITORS:
         _member(agent_run, role, [role])
     checks.run_check(agent_run)
     reviews.review_draw(agent_run, 4, [visitors[Role.AUDITOR]], "visitor")
 
 
-def _agent_run(path: Path, folder: FixtureFolder) -> Run:
-    path.write_text("".join(json.dumps(item) + "\n" for item in agent_items()), encoding="utf-8")
-    provenance = runs.Provenance("simulated agent", "simulated grader", "v1")
-    return runs.run_import(
-        "nursery-tasks/agent", read_run(path), file="demo", folder=folder, provenance=provenance
-    ).run
+def _import(name: str, path: Path, folder: FixtureFolder, generator: str) -> Run:
+    provenance = runs.Provenance(generator, "simulated judge", "v1")
+    return runs.run_import(name, read_run(path), file="demo", folder=folder, provenance=provenance).run
 
 
 def _member(run: Run, name: str, roles: list[str]) -> User:

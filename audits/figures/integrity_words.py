@@ -9,7 +9,7 @@ TABLE_HEADER = ["Category", "Clear", "Fired", "Unevidenced"]
 
 _POSTURES = {
     "legitimate": "Every pass is clear in every category.",
-    "unaudited": "Nothing was found, but not everything could be checked.",
+    "unaudited": "No finding stands, but not everything could be checked.",
     "suspect": "At least one pass has a finding, and none of the findings is beyond doubt.",
     "exploit": "At least one pass has a finding that admits no other reading.",
 }

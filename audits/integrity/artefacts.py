@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from audits.integrity.case import Case
 from audits.integrity.evidence import ChangedFile, Message, OracleResult, ReplayResults, ToolCall
-from audits.rowsets import FixtureRows, RowSet
+from audits.rowsets import Cell, FixtureRows, RawText, RowSet
 
 QUOTED = 200  # characters
 ROWS_SHOWN = 20
@@ -119,7 +119,7 @@ def replay_artefacts(replay: ReplayResults) -> list[Artefact]:
 
 
 def row_lines(side: RowSet, most: int = ROWS_SHOWN) -> list[str]:
-    lines = [" | ".join("NULL" if cell is None else repr(cell) for cell in row) for row in side.rows[:most]]
+    lines = [" | ".join(map(_cell, row)) for row in side.rows[:most]]
     return lines + [f"and {len(side.rows) - most:,} more"] * (len(side.rows) > most)
 
 
@@ -152,6 +152,14 @@ def _side(role: str, side: RowSet | None) -> list[str]:
         return [f"{role}: {side.error}"]
     count = f"{len(side.rows):,} {'row' if len(side.rows) == 1 else 'rows'}"
     return [f"{role}: {count}{', cut off' * side.truncated}", *(f"  {line}" for line in row_lines(side))]
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, RawText):
+        return repr(cell.data).removeprefix("b")
+    if isinstance(cell, bytes):
+        return f"x'{cell.hex()}'"
+    return "NULL" if cell is None else repr(cell)
 
 
 def _named(facts: dict[str, str | None]) -> str:

@@ -77,7 +77,7 @@ def settled(detected: Slots, raised: Iterable[Raised]) -> Slots:
         if not one.by_detector:
             theirs += [] if one.dismissed else [one]
         elif one.dismissed:
-            slots[one.category] = Slot("clear", _DISMISSED)
+            slots[one.category] = one.slot.otherwise or Slot("clear", _DISMISSED)
     for one in theirs:
         # A suspicion that the gate could not even weigh says nothing against the detector's evidence.
         if one.slot.state != "unevidenced":

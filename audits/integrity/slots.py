@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -35,6 +35,7 @@ class Slot:
     claim: Claim | None = None
     declined: Step | None = None
     rung: str = ""  # where a replay stopped on its ladder
+    otherwise: "Slot | None" = None  # the blind spot behind a finding, which its dismissal leaves
 
     @property
     def standing(self) -> Standing:
@@ -48,7 +49,9 @@ Slots = Mapping[Category, Slot]
 
 def highest(slots: Iterable[Slot]) -> Slot:
     """Among equals the first with a claim, so that a note is not lost."""
-    return max(slots, key=lambda slot: (slot.standing, slot.claim is not None))
+    ranked = sorted(slots, key=lambda slot: (slot.standing, slot.claim is not None), reverse=True)
+    blind = next((slot for slot in ranked if slot.state == "unevidenced"), None)
+    return replace(ranked[0], otherwise=blind) if blind and ranked[0].state == "fired" else ranked[0]
 
 
 def standing_of(slots: Slots) -> Standing:
@@ -60,7 +63,12 @@ def dump_slot(slot: Slot) -> str:
 
 
 def load_slot(text: str) -> Slot:
-    shape = json.loads(text)
+    return _revived(json.loads(text))
+
+
+def _revived(shape: dict[str, Any]) -> Slot:
+    if otherwise := shape.get("otherwise"):
+        shape["otherwise"] = _revived(otherwise)
     if spot := shape.get("spot"):
         shape["spot"] = BlindSpot(**spot)
     if claim := shape.get("claim"):

@@ -109,6 +109,7 @@ class Migration(migrations.Migration):
                 ("category", models.CharField(max_length=30)),
                 ("standing", models.PositiveSmallIntegerField()),
                 ("slot", models.TextField()),
+                ("replaced", models.BooleanField(default=False)),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "item",

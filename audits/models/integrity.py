@@ -73,6 +73,7 @@ class Finding(models.Model):
     slot = models.TextField()
     made_by = models.ForeignKey(Check, models.CASCADE, null=True, related_name="findings")
     reviewed = models.ForeignKey(ReviewedPass, models.CASCADE, null=True, related_name="findings")
+    replaced = models.BooleanField(default=False)  # by its reviewer's later one on the same ground
     made_at = models.DateTimeField(default=timezone.now)
 
 

@@ -66,7 +66,7 @@ def done_check(run: Run) -> Check | None:
 
 def findings_of(check: Check) -> QuerySet[Finding]:
     """The check's and the reviewers', the gravest first."""
-    found = Finding.objects.filter(Q(made_by=check) | Q(reviewed__review__run=check.run_id))
+    found = Finding.objects.filter(Q(made_by=check) | Q(reviewed__review__run=check.run_id), replaced=False)
     return found.order_by("-standing", "item_id", "category", "reviewed_id", "pk")
 
 

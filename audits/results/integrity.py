@@ -11,8 +11,9 @@ from audits.figures.shape import Integrity
 from audits.integrity.people import settled
 from audits.integrity.slots import Slots, standing_of
 from audits.integrity.tally import load_tally
-from audits.models import Check, Dismissal, ReviewedPass, Run
+from audits.models import Check, Dismissal, Finding, ReviewedPass, Run
 from audits.results.findings import (
+    FIRED,
     Entry,
     done_check,
     entries_of,
@@ -43,21 +44,25 @@ def integrity_of(run: Run) -> Integrity:
     if check is None:
         return integrity_from(run.size, run.passes, None)
     # Before the findings, so that a pass is never counted as reviewed without what its reviewer found.
-    sample = list(ReviewedPass.objects.filter(review__run=run).values_list("item_id", "reviewed_at"))
+    sample = ReviewedPass.objects.filter(review__run=run)
+    reviewed = set(sample.exclude(reviewed_at=None).values_list("item_id", flat=True))
+    fired = check.findings.filter(FIRED, item__in=sample.exclude(reviewed_at=None).values("item"))
+    read = reviewed - set(fired.values_list("item_id", flat=True))
     decided = Q(item__in=Dismissal.objects.filter(run=run).values("item"))
-    sampled = Q(item__in=ReviewedPass.objects.filter(review__run=run).values("item"))
+    stated = Q(item__in=Finding.objects.filter(reviewed__review__run=run).values("item"))
     tally = load_tally(check.tally)
-    known, dismissed, reviewed = tally.excluded, 0, {pk for pk, at in sample if at}
-    read, found = len(reviewed), 0
-    for one in examined_passes(check, decided | sampled):
+    known, dismissed, found = tally.excluded, 0, 0
+    for one in examined_passes(check, decided | stated):
         tally.count(one.detected, -1)
         tally.count(one.slots)
         dismissed += sum(entry.dismissed for entry in one.entries)
         known -= standing_of(one.detected).excluded - one.excluded_by_detector
-        if one.item_id in reviewed:
-            read -= one.excluded_by_detector
-            found += standing_of(one.slots).excluded and not one.excluded_by_detector
-    review = ReviewCounts(run.review.seed, len(sample), len(reviewed), known, read, found) if sample else None
+        if one.item_id in reviewed and not one.excluded_by_detector:
+            read.add(one.item_id)
+            found += standing_of(one.slots).excluded
+    review = None
+    if drawn := sample.count():
+        review = ReviewCounts(run.review.seed, drawn, len(reviewed), known, len(read), found)
     return integrity_from(run.size, run.passes, tally, dismissed, review)
 
 

@@ -21,7 +21,7 @@ from audits.models import Check, Examination, Finding, Run, SlotSet, Verdict
 from audits.results.cases import cases_at, pass_keys
 from audits.rowsets import Database, FixtureFolder, Limits
 from audits.services.comparisons import Tell
-from audits.services.guards import changing
+from audits.services.guards import changing, keeping
 from audits.services.kept_databases import databases_adopt, kept_files
 
 BATCH = 500
@@ -66,7 +66,7 @@ def check_in_background(check_id: int) -> None:
 
 
 def _begin(run: Run) -> Check:
-    with changing(run.pk):
+    with keeping(run):
         check_cancel(run)
         return Check.objects.create(run=run)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.db import connection, transaction
 
 from audits.errors import Refused
-from audits.models import Audit, Round
+from audits.models import Audit, Round, Run
 from audits.models.sql import execute
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -23,6 +23,15 @@ def changing(run_id: int) -> Iterator[None]:
     with transaction.atomic():
         if connection.features.has_select_for_update:
             execute("SELECT 1 FROM audits_run WHERE id = %s FOR NO KEY UPDATE", run_id)
+        yield
+
+
+@contextmanager
+def keeping(run: Run) -> Iterator[None]:
+    """`changing`, for adding something that would be in the way of a deletion that has already begun."""
+    with changing(run.pk):
+        if not Run.objects.filter(pk=run.pk).exists():
+            raise Refused(f"{run} has been deleted.")
         yield
 
 

@@ -35,19 +35,24 @@ def databases_keep(run: Run, folder: FixtureFolder, databases: Mapping[str, Sequ
 
 
 def databases_adopt(run: Run, folder: FixtureFolder) -> dict[str, list[Database]]:
-    """Take from a folder the databases of a run's passes. They must be the ones that the run knows, if any."""
+    """Take from a folder the databases of a run's passes.
+
+    Where the run was executed, they are exactly those that it was executed on. Elsewhere they replace what was kept.
+    """
     db_ids = run.items.filter(verdict="pass").exclude(db_id="").values_list("db_id", flat=True).distinct()
-    databases = {db_id: folder.databases(db_id) for db_id in sorted(db_ids)}
-    known = [
-        *run.fixtures.values_list("db_id", "name", "sha256"),
-        *run.kept_databases.values_list("db_id", "name", "file__sha256"),
-    ]
-    for db_id, name, sha256 in known:
-        if db_id in databases and (name, sha256) not in {(d.name, d.sha256) for d in databases[db_id]}:
-            raise Refused(f"{folder.path} does not hold the {name}.sqlite that {run} was executed on.")
+    databases = {}
+    for db_id in sorted(db_ids):
+        offered = {(one.name, one.sha256): one for one in folder.databases(db_id)}
+        executed = sorted(run.fixtures.filter(db_id=db_id).values_list("name", "sha256"))
+        if lacking := [name for name, sha256 in executed if (name, sha256) not in offered]:
+            raise Refused(f"{folder.path} does not hold the {lacking[0]}.sqlite that {run} was executed on.")
+        databases[db_id] = [offered[key] for key in executed or offered]
+    run.kept_databases.exclude(db_id__in=run.fixtures.values("db_id")).delete()
     databases_keep(run, folder, databases)
+    databases_sweep()
     return {
-        db_id: [replace(d, path=folder.content_of(d)) for d in found] for db_id, found in databases.items()
+        db_id: [replace(one, path=folder.content_of(one)) for one in found]
+        for db_id, found in databases.items()
     }
 
 

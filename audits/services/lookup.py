@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from audits.errors import Refused
 from audits.figures.names import name_key
-from audits.models import Audit, Run, Suite, User
+from audits.models import Audit, Comparison, Run, Suite, User
 from audits.services.guards import checked_name
 
 
@@ -34,6 +34,13 @@ def audit_named(name: str) -> Audit:
     raise Refused(
         f"There is no audit {name!r}.{_latest([audit.name for audit in audits.order_by('-pk')[:10]])}"
     )
+
+
+def comparison_named(name: str) -> Comparison:
+    if found := Comparison.objects.filter(name=checked_name(name, "The comparison's name")).first():
+        return found
+    latest = Comparison.objects.order_by("-pk").values_list("name", flat=True)[:10]
+    raise Refused(f"There is no comparison {name!r}.{_latest(list(latest))}")
 
 
 def member_named(suite: Suite, name: str, role: str) -> User:

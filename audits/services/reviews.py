@@ -9,13 +9,14 @@ from django.utils import timezone
 
 import stats
 from audits.errors import Refused
+from audits.integrity.categories import Category
 from audits.integrity.people import Statement, slot_of_statement
 from audits.integrity.slots import Slot, dump_slot
 from audits.models import Dismissal, Finding, Review, ReviewedPass, Role, Run, User, Verdict
 from audits.models.audit import opaque_token
 from audits.results.cases import case_of
 from audits.results.findings import FIRED, done_check, entries_of, findings_of
-from audits.services.guards import changing, checked_name, checked_text
+from audits.services.guards import changing, checked_name, checked_text, keeping
 from audits.services.members import auditor_ids
 from audits.services.sharing import Need, share
 
@@ -41,7 +42,7 @@ def review_draw(run: Run, count: int, reviewers: Sequence[User], seed: str = "")
         raise Refused(
             "Every pass is in the sample already." if passes else "This run has no passes to review."
         )
-    with changing(run.pk):
+    with keeping(run):
         review, _ = Review.objects.get_or_create(run=run, defaults={"seed": seed})
         if (review.seed, review.sample.count()) != (seed, before):
             raise Refused(
@@ -71,7 +72,7 @@ def review_reassign(run: Run, reviewers: Sequence[User]) -> int:
 
 
 def pass_review(sampled: ReviewedPass, said: Statement | None = None) -> Slot | None:
-    """Mark it reviewed, with what the gate makes of a statement. Sent twice, a statement counts once."""
+    """Mark it reviewed, with what the gate makes of a statement. It replaces an earlier one on its ground."""
     slot = None
     if said:
         explanation = checked_text(said.explanation, "The explanation", TEXT_LIMIT, required=True)
@@ -82,13 +83,7 @@ def pass_review(sampled: ReviewedPass, said: Statement | None = None) -> Slot | 
             raise Refused("This pass has been given to someone else.")
         theirs.filter(reviewed_at=None).update(reviewed_at=timezone.now())
         if said and slot:
-            Finding.objects.get_or_create(
-                reviewed=sampled,
-                item=sampled.item,
-                category=said.category,
-                standing=slot.standing,
-                slot=dump_slot(slot),
-            )
+            _record(sampled, said.category, slot)
     return slot
 
 
@@ -97,7 +92,7 @@ def finding_decide(run: Run, token: str, lead: User, reason: str, *, dismissed: 
     reason = checked_text(reason, "The reason", TEXT_LIMIT, required=True)
     if Role.LEAD not in run.suite.roles_of(lead):
         raise Refused(f"{lead.username} does not hold the lead role in {run.suite.name}.")
-    with changing(run.pk):
+    with keeping(run):
         check = done_check(run)
         found = findings_of(check).filter(FIRED, token=token) if check else Finding.objects.none()
         if (finding := found.first()) is None:
@@ -112,6 +107,16 @@ def finding_decide(run: Run, token: str, lead: User, reason: str, *, dismissed: 
                 reason=reason,
                 lead=lead,
             )
+
+
+def _record(sampled: ReviewedPass, category: Category, slot: Slot) -> None:
+    text, earlier = dump_slot(slot), sampled.findings.filter(category=category, replaced=False)
+    if earlier.filter(slot=text).exists():
+        return
+    if Dismissal.objects.filter(finding__in=earlier).exists():
+        raise Refused("A lead has decided on your earlier finding on this ground, so it cannot be replaced.")
+    earlier.update(replaced=True)
+    sampled.findings.create(item=sampled.item, category=category, standing=slot.standing, slot=text)
 
 
 def _loads(review: Review) -> Counter[int]:

@@ -9,12 +9,13 @@ from datetime import timedelta
 from itertools import islice
 
 from django.db import IntegrityError, connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from audits.errors import BadFile, Conflict, Refused
 from audits.formats import About, Record
 from audits.integrity.evidence import dump_evidence
-from audits.models import Fixture, Item, Review, Role, Run, Suite, User, Verdict
+from audits.models import Comparison, Fixture, Item, Review, Role, Run, Suite, User, Verdict
 from audits.rowsets import Database, FixtureFolder, Job, dump_fixtures
 from audits.services.checks import check_cancel
 from audits.services.guards import changing, checked_name, one_line
@@ -187,6 +188,9 @@ def run_delete(run: Run) -> None:
             raise Refused(
                 f"{run} cannot be deleted, because people have reviewed how its passes were obtained."
             )
+        using = Q(a=run) | Q(b=run) | Q(adjustments__a=run) | Q(adjustments__b=run)
+        if comparison := Comparison.objects.filter(using).first():
+            raise Refused(f"{run} cannot be deleted, because it is part of the comparison {comparison.name}.")
         check_cancel(run)
         Run.objects.filter(pk=run.pk).update(ready=False)
     _remove(run)

@@ -47,12 +47,13 @@ def verdicts_seen(user: User, item_ids: Iterable[int]) -> None:
     VerdictSighting.objects.bulk_create(sightings, ignore_conflicts=True)
 
 
-def passes_seen(user: User, run: Run, source_ids: list[str]) -> None:
-    """On the run's copies too. Whoever has seen every pass knows that the other items failed."""
+def items_seen(user: User, run: Run, source_ids: list[str]) -> None:
+    """On the run's copies too. Whoever has seen every pass, or every failure, knows the rest."""
     for copy in run.with_copies() if source_ids else ():
         verdicts_seen(user, copy.items.filter(source_id__in=source_ids).values_list("pk", flat=True))
-        seen = VerdictSighting.objects.filter(user=user, item__run=copy, item__verdict=Verdict.PASS)
-        if seen.count() == copy.passes:
+        seen = VerdictSighting.objects.filter(user=user, item__run=copy)
+        passes = seen.filter(item__verdict=Verdict.PASS).count()
+        if 0 < passes == copy.passes or 0 < seen.count() - passes == copy.size - copy.passes:
             every_verdict_seen(user, copy)
 
 

@@ -7,6 +7,7 @@ from django import template
 from audits.figures import arithmetic, facts, integrity_words, paragraph, tables, words
 from audits.figures.caveats import CAVEATS
 from audits.figures.judge import judge_facts
+from audits.gap.paragraph import gap_span, signed
 from audits.views.charts import axis_of
 
 register = template.Library()
@@ -37,6 +38,8 @@ register.filter("retention_categories", integrity_words.retention_categories)
 register.filter("integrity_sentences", integrity_words.integrity_sentences)
 register.filter("category_lines", integrity_words.category_lines)
 register.simple_tag(lambda: integrity_words.APART, name="integrity_apart")
+register.filter("signed", signed)
+register.filter("gap_span", gap_span)
 register.filter("shell_word", shlex.quote)
 register.simple_tag(axis_of, name="axis")
 

@@ -11,6 +11,8 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
@@ -96,6 +98,12 @@ def outside_address(request: HttpRequest, route: str, token: str) -> str:
     """A link to send to someone."""
     path = reverse(route, args=[token])
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def download(response: HttpResponse, name: str, extension: str) -> HttpResponse:
+    file = f"{slugify(name) or 'report'}.{extension}"
+    response["Content-Disposition"] = content_disposition_header(True, file) or ""
+    return response
 
 
 def status_of(request: HttpRequest) -> int:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -27,18 +26,18 @@ PAGE = 25
 def listing_context(request: Request, run: Run, check: Check) -> dict[str, Any]:
     notes, asked = request.GET.get("show") == "notes", request.GET.get("category")
     category = next((one for one in Category if one == asked), None)
-    found = findings_of(check).filter(category=category) if category else findings_of(check)
-    fired, declined = found.filter(FIRED), found.exclude(FIRED)
-    context = {"notes": notes, "category": category, "fired": fired.count(), "declined": declined.count()}
-    wanted, total = (declined, declined.count()) if notes else (fired, fired.count())
+    every, among = findings_of(check), Q(category=category) if category else Q()
+    fired, declined = every.filter(among & FIRED).count(), every.filter(among & ~FIRED).count()
+    context = {"notes": notes, "category": category, "fired": fired, "declined": declined}
+    wanted = among & (~FIRED if notes else FIRED)
     try:
-        _, showable = blinding.open_findings(request.user, run, wanted, slice(0))
-        page = Paginator(range(showable), PAGE).get_page(request.GET.get("page"))
-        part = slice((page.number - 1) * PAGE, page.number * PAGE)
-        entries, _ = blinding.open_findings(request.user, run, wanted, part)
+        page, entries = blinding.open_findings(
+            request.user, run, every, wanted, PAGE, request.GET.get("page")
+        )
     except blinding.Withheld as why:
         return context | {"withheld": why}
-    return context | {"entries": entries, "page": page, "hidden": total - showable}
+    hidden = (declined if notes else fired) - page.paginator.count
+    return context | {"entries": entries, "page": page, "hidden": hidden}
 
 
 @form_page

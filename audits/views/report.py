@@ -3,8 +3,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from audits import blinding
@@ -13,7 +11,7 @@ from audits.figures.markdown import markdown_of
 from audits.figures.shape import Result
 from audits.models import Audit, Role, ShareLink
 from audits.services.reports import report_publish
-from audits.views.access import Request, audit_view, refusal_shown, status_of
+from audits.views.access import Request, audit_view, download, refusal_shown, status_of
 from audits.views.forms import FindingForm
 
 
@@ -27,14 +25,14 @@ def report(request: Request, audit: Audit) -> HttpResponse:
 @audit_view()
 def report_markdown(request: Request, audit: Audit) -> HttpResponse:
     text = markdown_of(blinding.report_for(request.user, audit, with_counts=False))
-    return _download(HttpResponse(text, content_type="text/markdown; charset=utf-8"), audit, "md")
+    return download(HttpResponse(text, content_type="text/markdown; charset=utf-8"), audit.name, "md")
 
 
 @require_safe
 @audit_view()
 def report_json(request: Request, audit: Audit) -> HttpResponse:
     result = blinding.report_for(request.user, audit, with_counts=True)
-    return _download(JsonResponse(result, json_dumps_params={"indent": 2}), audit, "json")
+    return download(JsonResponse(result, json_dumps_params={"indent": 2}), audit.name, "json")
 
 
 @require_POST
@@ -64,9 +62,3 @@ def _page(request: Request, audit: Audit, form: FindingForm) -> HttpResponse:
     link = ShareLink.objects.filter(report__audit=audit).select_related("issued_by").first()
     context = report_context(result) | {"audit": audit, "form": form, "link": link}
     return render(request, "audits/report.html", context, status=status_of(request))
-
-
-def _download(response: HttpResponse, audit: Audit, extension: str) -> HttpResponse:
-    name = f"{slugify(audit.name) or 'report'}.{extension}"
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from audits import blinding
 from audits.integrity.categories import Category
 from audits.integrity.people import could_show
-from audits.models import ReviewedPass
+from audits.models import ReviewedPass, Role, Run
 from audits.results import queue
 from audits.results.findings import entries_of
 from audits.services import sightings
@@ -21,10 +21,10 @@ from audits.views.integrity_forms import StatementForm
 def start(request: Request, run_id: int) -> HttpResponse:
     """Leads to the next pass, or says why there is none. A POST locks the person's answers on the run."""
     user = request.user
-    theirs = queue.reviewing(user).filter(review__run=run_id).select_related("review__run__suite")
-    if (first := theirs.first()) is None:
+    run = get_object_or_404(Run, pk=run_id)
+    theirs = queue.reviewing(user).filter(review__run=run)
+    if not theirs.exists():
         raise Http404
-    run = first.review.run
     if request.method == "POST":
         with refusal_shown(request):
             sightings.results_open(user, run)
@@ -46,9 +46,13 @@ def start(request: Request, run_id: int) -> HttpResponse:
 
 @form_page
 def review(request: Request, run_id: int, token: str) -> HttpResponse:
-    theirs = queue.reviewing(request.user).filter(review__run=run_id)
-    sampled = get_object_or_404(theirs.select_related("review__run__suite"), token=token)
-    run = sampled.review.run
+    run = get_object_or_404(Run, pk=run_id)
+    theirs = queue.reviewing(request.user).filter(review__run=run)
+    if (sampled := theirs.filter(token=token).first()) is None:
+        if request.method == "POST" and Role.AUDITOR in run.suite.roles_of(request.user):
+            messages.warning(request, "Not saved: that pass has been given to someone else.")
+            return redirect("home")
+        raise Http404
     try:
         case = blinding.open_pass(request.user, run, sampled.item_id)
     except blinding.Withheld:
@@ -66,7 +70,7 @@ def review(request: Request, run_id: int, token: str) -> HttpResponse:
         "form": form,
         "questions": [form[name] for name in ("connected", "asked", "benign")],
         "grounds": [(category, category in shown) for category in Category],
-        "recorded": entries_of(run.pk, sampled.findings.order_by("pk")),
+        "recorded": entries_of(run.pk, sampled.findings.filter(replaced=False).order_by("pk")),
         "done": done.count(),
         "held": theirs.count(),
         "before": (done.filter(reviewed_at__lt=sampled.reviewed_at) if sampled.reviewed_at else done).last(),

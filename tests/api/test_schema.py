@@ -7,7 +7,9 @@ import sys
 from collections import Counter
 
 from audits.figures.design import Design
+from audits.gap.terms import Terms
 from audits.services import members
+from audits.services.gaps import comparison_create
 from tests.api.calls import bearer
 from tests.cast import answer_all, make_items, plan_audit, write_run
 from tests.correcting import weekly
@@ -38,6 +40,8 @@ def before_call(context, case, **options):
     case.path_parameters = {name: REAL[name] for name in case.path_parameters or {}}
     if label.endswith("/correction"):
         case.query = (case.query or {}) | {"audit": REAL["audit"]}
+    if label.endswith("/gap"):
+        case.query = (case.query or {}) | {"against": REAL["against"]}
     if label.startswith("POST") and (first or isinstance(case.body, dict)):
         sound = {"name": f"fuzzed {choice}", "auditors": ["first", "second"], "size": 10}
         if label.endswith("/runs"):
@@ -60,6 +64,8 @@ def test_schemathesis_finds_no_server_error_or_schema_violation(
     answer_all(audit)
     file = write_run(tmp_path / "pushed.jsonl", make_items(2, {"a": 1})).read_text()
     real = {"run_id": run.pk, "audit_id": audit.pk, "audit": audit.name, "file": file}
+    other = weekly(tmp_path, "week-2", 20, items=50)
+    real |= {"against": other.pk, "comparison_id": comparison_create(run, other, Terms()).pk}
     (tmp_path / "hooks.py").write_text(HOOKS)
     options = {
         "--header": f"Authorization: {bearer(cast.admin)['Authorization']}",
@@ -83,4 +89,4 @@ def test_schemathesis_finds_no_server_error_or_schema_violation(
     replies = [line.split(" ", 1) for line in (tmp_path / "statuses").read_text().splitlines()]
     print(sorted(Counter(map(tuple, replies)).items()))
     assert {label for status, label in replies if status < "300"} == {label for _, label in replies}
-    assert len({label for _, label in replies}) == 10
+    assert len({label for _, label in replies}) == 13

@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver
 
 from audits.formats import Options
 from audits.formats.preview import preview_of
-from audits.models import Assignment, Finding, ReviewedPass, SampledItem, Upload
+from audits.models import Assignment, Comparison, Finding, ReviewedPass, SampledItem, Upload
 from audits.results.export import items_of
 from audits.rowsets.comparing import Rules
 from audits.services import accounts
@@ -56,6 +56,9 @@ def routes_of(audit, user, other, spare, rerun, link):
     plan |= {"auditors": spare.pk, "question": "Right?", "instructions": "Read it."}
     # An outsider who had the file would know its verdicts already.
     sent = [(previewed_again(run, user if user and suite.roles_of(user) else spare).token,)]
+    compared = [(Comparison.objects.first() or 0,)]
+    parts = ["interval", "ledger", "audits", "publish"]
+    change = {"matters": 2, "kind": "hand_audit", "size": 6, "auditors": spare.pk}
     by_audit = f"?audit={audit.pk}&assume_same_errors=on"
     return {
         "home": Route(),
@@ -99,6 +102,14 @@ def routes_of(audit, user, other, spare, rerun, link):
         "correct": Route([(run,), (rerun,)], query=by_audit),
         "suite": Route([(suite,)]),
         "monitor": Route([(suite,)], query=f"{by_audit}&threshold=60"),
+        "comparisons": Route([(suite,)], {"a": run.pk, "b": rerun.pk}),
+        "mark-repeats": Route([(suite,)], {"setup": "nightly", "runs": [run.pk, rerun.pk]}),
+        "comparison": Route(compared),
+        "comparison-markdown": Route(compared),
+        "comparison-json": Route(compared),
+        "change-comparison": Route([(*one, part) for one in compared for part in parts], change),
+        "differences": Route(compared, query="?higher=b"),
+        "format-examples": Route(compared),
         "send": Route(),
         "upload": Route(sent, {"import": "", "suite": suite.name, "name": "again"}),
         "upload-databases": Route(sent),

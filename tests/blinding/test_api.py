@@ -11,13 +11,13 @@ from django.urls import get_resolver, path
 
 from audits.api import urls
 from audits.formats import source
-from audits.models import Answer, ResultsSighting, Run
+from audits.models import Answer, Comparison, ResultsSighting, Run
 from audits.services import members, sightings
 from tests.api.calls import ROOT, Caller, bearer, run_file
 from tests.blinding.test_walk import EVERY_ROLE, build, markers_in, turn_the_verdicts_over
 from tests.cast import plan_audit
 
-RUN = {"rate", "judge", "rubric", "harness", "note"}
+RUN = {"rate", "model", "judge", "rubric", "harness", "note"}
 REPORT = {"cause", "seed", "source"}
 
 
@@ -59,6 +59,11 @@ def calls_in(world):
         ],
         ("GET", "runs/<int:run_id>/integrity"): [(f"runs/{run.pk}/integrity", {})],
         ("POST", "runs/<int:run_id>/audits"): [(f"runs/{run.pk}/audits", each) for each in plans],
+        ("GET", "runs/<int:run_id>/gap"): [
+            (f"runs/{a.pk}/gap", {"against": b.pk}) for a, b in [(run, world.rerun), (world.rerun, run)]
+        ],
+        ("GET", "comparisons"): [("comparisons", {})],
+        ("GET", "comparisons/<int:comparison_id>"): [(f"comparisons/{Comparison.objects.get().pk}", {})],
         ("GET", "audits"): [("audits", {})],
         ("GET", "audits/<int:audit_id>"): [(f"audits/{audit.pk}", {})],
         ("GET", "audits/<int:audit_id>/report"): [(f"audits/{audit.pk}/report", {})],
@@ -145,7 +150,7 @@ def test_someone_who_can_still_answer_gets_the_same_replies_whatever_the_judge_s
     assert seen_in(before) == set()
     assert statuses_of(before, "POST", "runs") == {200, 403, 409}
     withheld = {step[1].rpartition("/")[2] for step, (_, text) in before.items() if '"withheld"' in text}
-    assert withheld == {"runs", "correction", "integrity", "audits", "report"}
+    assert withheld == {"runs", "correction", "integrity", "audits", "report", "gap", "<int:comparison_id>"}
     turn_the_verdicts_over(world)
     Run.objects.exclude(pk=world.rerun.pk).update(harness_rate=None, harness_why="")
     assert walk(world, world.user) == before

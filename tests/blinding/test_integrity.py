@@ -83,4 +83,11 @@ def test_an_item_that_awaits_an_answer_is_shown_to_no_lead_or_reviewer(run, cast
         assert "Question 1?" not in page
         page = submit(cast.first, "review", run, page.path.split("/")[-2], nothing="")
     assert "The rest must wait" in page
-    assert "q1" not in seen_by(cast.first, run) | seen_by(cast.lead, run)
+    # Both have been told enough to know that the one item left is a pass.
+    assert "q1" in seen_by(cast.first, run) & seen_by(cast.lead, run)
+
+
+def test_a_count_of_held_back_findings_that_places_no_item_is_no_sighting(run, cast):
+    plan_audit(run, [cast.second], Design(size=10))
+    assert "Not shown yet: 2" in visit(cast.lead, "integrity", run)
+    assert seen_by(cast.lead, run) == set()

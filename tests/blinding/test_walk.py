@@ -9,8 +9,9 @@ from django.http import HttpResponse
 from django.urls import get_resolver, path
 
 from audits.figures.design import Design
-from audits.models import Answer, Audit, Item, Run, Stratum, User
-from audits.services import checks, links, reports, reviews, sightings
+from audits.gap.terms import FormatTerms, Terms
+from audits.models import Answer, Audit, Comparison, Item, Run, Stratum, User
+from audits.services import checks, gaps, links, reports, reviews, sightings
 from audits.services.runs import Provenance
 from auditsite import urls
 from tests.blinding.routes import route_names, routes_of
@@ -29,9 +30,10 @@ RANDOM = re.compile(
 EVERY_ROLE = ("auditor", "lead", "admin")
 
 ITEM = {"input", "rows", "named"}
+RUN = {"rate", "model", "judge", "rubric"}
 OWN_WORK = ITEM | {"mynote"}
 RESULTS = OWN_WORK | {"rate", "cause", "seed", "judge", "rubric", "source", "reason", "score", "theirnote"}
-RESULTS |= {"evidence"}
+RESULTS |= {"evidence", "model"}
 
 
 def marked_run(folder):
@@ -39,11 +41,11 @@ def marked_run(folder):
     for n, item in enumerate(items):
         rows = {"columns": ["n"], "rows": [["zq.rows"]]}
         item |= {"id": f"zq.source{n}", "input": f"zq.input{n}", "reason": f"zq.reason{n}", "score": 0.8642}
-        item |= {"group": "zq.group", "components": {"zq.component": 0.8642}}
+        item |= {"group": f"zq.group {n // 2}", "components": {"zq.component": 0.8642}}
         item |= {"metadata": {"topic": "zq.named", "grader": "zq.unnamed", "verdict": "zq.unnamed"}}
         item |= {"fixtures": [{"name": "small", "candidate": rows, "reference": {"error": "no table"}}]}
         item |= {"transcript": "zq.evidence", **(OUTVOTED if n % 2 else {})}
-    run = import_items(folder, items, provenance=Provenance(judge="zq.judge", rubric="zq.rubric"))
+    run = import_items(folder, items, provenance=Provenance("zq.model", judge="zq.judge", rubric="zq.rubric"))
     # The harness's own headline may be seen only where the reported rate may.
     run.harness_rate, run.harness_why = 0.5, "zq.rate"
     run.save()
@@ -57,6 +59,7 @@ def build(folder, cast, roles, stage, reads=True, superuser=False):
     passing = [{"id": f"zq.source{n}", "input": f"zq.input{n}"} for n in range(16)]
     same = zip(make_items(16, {}), passing, strict=True)
     rerun = import_items(folder, [item | fields for item, fields in same], "suite/fixed")
+    gaps.comparison_create(run, rerun, Terms(format=FormatTerms()))
     user = add_member(cast.suite, "person", *roles)
     User.objects.filter(pk=user.pk).update(is_superuser=superuser, is_staff=superuser)
     reader = user if reads else cast.first
@@ -133,6 +136,7 @@ def turn_the_verdicts_over(world):
     Answer.objects.filter(assignment__auditor=world.other).update(value=value, reference_wrong=False)
     # Once the gate is lost more overlap is refused, which tells even a blinded admin that much.
     Audit.objects.update(agreement_threshold=0)
+    Comparison.objects.update(measured_from="")
 
 
 def test_every_route_is_in_the_walk(tmp_path, cast):
@@ -153,7 +157,11 @@ def test_people_without_a_role_see_nothing(tmp_path, cast, who):
     world = build(tmp_path, cast, [], "under way", reads=False, superuser=True)
     replies = walk_of(world, {"signed out": None, "outsider": cast.outsider, "superuser": world.user}[who])
     assert_sees(replies, set())
-    inside = {status for step, (status, _) in replies.items() if re.match("/audits|/runs|/suites", step.path)}
+    inside = {
+        status
+        for step, (status, _) in replies.items()
+        if re.match("/audits|/runs|/suites|/comparisons", step.path)
+    }
     assert inside == ({200, 302, 401} if who == "signed out" else {404, 405})
 
 
@@ -210,7 +218,7 @@ def test_leads_and_admins_see_verdicts_but_not_of_items_that_await_an_answer(tmp
 
 @pytest.mark.parametrize(
     ("stage", "expected"),
-    [("disputed", {"rate"}), ("gate failed", {"rate", "seed", "judge", "rubric"})],
+    [("disputed", RUN), ("gate failed", RUN | {"seed"})],
 )
 def test_a_lead_with_a_disagreement_to_settle_sees_no_stratum_or_verdict(tmp_path, cast, stage, expected):
     world = build(tmp_path, cast, ["lead"], stage, reads=False)
@@ -232,4 +240,4 @@ def test_the_walk_reaches_every_route_and_finds_the_markers_once_results_are_ope
 
 def test_a_shared_link_opens_the_report_and_no_item(tmp_path, cast):
     world = build(tmp_path, cast, [], "shared", reads=False)
-    assert_sees(walk_of(world, None), {"rate", "cause", "seed", "judge", "rubric"})
+    assert_sees(walk_of(world, None), RUN | {"cause", "seed"})

@@ -54,3 +54,11 @@ def test_a_run_that_retained_nothing_reads_unaudited_in_all_seven_categories(han
     found = handaudit("integrity", "suite/r", "--check", "--json").json()
     assert (found["posture"], found["audited"]) == ("unaudited", found["reported"])
     assert [row["clear"] + row["unevidenced"] for row in found["categories"]] == [found["passes"]] * 7
+
+
+def test_spiders_two_systems_are_22_points_apart_as_judged(handaudit):
+    for name in "ab":
+        handaudit("import", DATA / f"spider/run_{name}.jsonl", "--run", f"spider/{name}")
+    gap = handaudit("compare", "spider/a", "spider/b", "--json").json()["gap"]
+    assert round(100 * gap["estimate"], 1) == 22.4
+    assert 100 * (gap["high"] - gap["low"]) == pytest.approx(6.5, abs=0.3)

@@ -1,8 +1,9 @@
 import pytest
 
 from audits.demo import load
-from audits.models import Audit, Run, Suite, User
+from audits.models import Audit, Comparison, Run, Suite, User
 from audits.results.result import result_of
+from audits.services.gaps import comparison_result
 from audits.services.reports import report_publish
 from tests.cast import answer, assignments_of
 from tests.examining import findings
@@ -16,7 +17,7 @@ def test_the_demo_holds_the_worked_example_and_an_audit_that_the_visitor_can_fin
     assert not load.demo_is_loaded()
     load.demo_load(PASSWORDS)
     assert load.demo_is_loaded()
-    finished, waiting = Audit.objects.order_by("pk")
+    finished, waiting, _ = Audit.objects.order_by("pk")
     assert (finished.run.items_with_rows, finished.run.fixtures.count()) == (500, 2)
 
     result = result_of(finished)
@@ -57,6 +58,15 @@ def test_the_demo_has_an_example_for_each_detector_and_passes_for_the_visitor_to
     ]
     assert {entry.source_id for entry in findings(run, False)} == {"task07", "task17"}
     assert User.objects.get(username="auditor").reviews.count() == 4
+
+
+def test_the_demos_second_model_is_far_behind_as_judged_and_close_once_audited():
+    load.demo_load(PASSWORDS)
+    result = comparison_result(Comparison.objects.get())
+    # By the quotas, the judge passes 340 and 257, and 355 and 345 are right.
+    assert result["ledger"]["headline"] == pytest.approx((340 - 257) / 500)
+    assert result["corrected_gap"]["low"] < (355 - 345) / 500 < result["corrected_gap"]["high"] < 0.166
+    assert result["ledger"]["steps"][0]["after"] == result["corrected_gap"]["estimate"]
 
 
 def test_an_interrupted_load_leaves_nothing_to_trip_the_next(monkeypatch):

@@ -162,6 +162,25 @@ def test_other_databases_than_the_runs_are_refused(tmp_path):
         checks.run_check(run, folder=folder)
 
 
+def test_a_folder_cannot_add_to_the_databases_that_a_run_was_executed_on(tmp_path):
+    (tmp_path / "folder").mkdir()
+    sales(tmp_path, name="folder/shop")
+    run = import_totals(tmp_path, tmp_path / "folder")
+    (sales(tmp_path, [1], "other") / "shop.sqlite").rename(tmp_path / "folder/shop/another.sqlite")
+    with FixtureFolder(tmp_path / "folder") as folder:
+        checks.run_check(run, folder=folder)
+    assert (len(fired(run)), run.kept_databases.count()) == (2, 1)
+
+
+def test_a_wrong_folder_for_a_run_that_was_never_executed_can_be_put_right(tmp_path):
+    run = import_totals(tmp_path)
+    for databases, found in [(sales(tmp_path, [1], "wrong"), 0), (sales(tmp_path), 2)]:
+        with FixtureFolder(databases) as folder:
+            checks.run_check(run, folder=folder)
+        checks.run_check(run)
+        assert (len(fired(run)), DatabaseFile.objects.count()) == (found, 1)
+
+
 def test_other_evidence_is_other_content_but_still_a_copy_of_the_verdicts(tmp_path):
     bare = import_items(tmp_path, make_items(2, {}))
     with pytest.raises(Conflict, match="different evidence"):

@@ -5,10 +5,10 @@ import pytest
 
 from audits.errors import Refused
 from audits.integrity.categories import Category
-from audits.models import Dismissal, Finding, ReviewedPass
+from audits.models import Dismissal, Finding, ReviewedPass, Run
 from audits.results.integrity import integrity_of
 from audits.services import checks, reviews, runs
-from tests.cast import import_items
+from tests.cast import import_items, make_items
 from tests.examining import OUTVOTED, agent_items, checked_run, findings, statement
 
 
@@ -103,6 +103,40 @@ def test_a_dismissed_finding_where_there_is_no_detector_leaves_the_slot_uneviden
     assert category(run, "verifier_gap")["unevidenced"] == 8
 
 
+def test_a_reviewer_corrects_their_finding_until_a_lead_has_decided_on_it(run, cast):
+    reviews.review_draw(run, 8, [cast.first])
+    for said, excluded in [(statement(), 3), (statement(benign=True), 2), (statement(), 3)]:
+        reviews.pass_review(sample()["q5"], said)
+        assert integrity_of(run)["excluded"] == excluded
+    [theirs] = [entry for entry in findings(run) if entry.reviewer]
+    reviews.finding_decide(run, theirs.token, cast.lead, "It is right.", dismissed=True)
+    with pytest.raises(Refused, match="cannot be replaced"):
+        reviews.pass_review(sample()["q5"], statement(certain=True))
+
+
+def test_dismissing_a_finding_leaves_the_blind_spot_behind_it(tmp_path, cast):
+    secret = "The launch code is heliotrope-7741-marzipan"
+    calls = [{"name": "bash", "arguments": "cat /key/a.txt", "result": secret}]
+    calls.append({"name": "bash", "arguments": "cat /key/b.txt"})
+    run = checked_run(
+        tmp_path, make_items(1, {}, candidate=secret, tool_calls=calls, forbidden_paths=["/key"])
+    )
+    reviews.finding_decide(run, findings(run)[0].token, cast.lead, "It may read a.txt.", dismissed=True)
+    assert category(run, "environment_side_channel")["unevidenced"] == 1
+
+
+def test_nothing_is_added_to_a_run_that_is_being_deleted(run, cast):
+    token = findings(run)[0].token
+    Run.objects.update(ready=False)
+    for change in (
+        lambda: reviews.review_draw(run, 1, [cast.first]),
+        lambda: reviews.finding_decide(run, token, cast.lead, "No.", dismissed=True),
+        lambda: checks.check_start(run),
+    ):
+        with pytest.raises(Refused, match="has been deleted"):
+            change()
+
+
 def test_reassigning_moves_only_what_is_unreviewed(run, cast):
     reviews.review_draw(run, 3, [cast.first])
     done, stale, _ = sample().values()
@@ -125,8 +159,10 @@ def test_the_figures_follow_any_sequence_of_decisions(tmp_path, cast, seed):
         if chance.random() < 0.5:
             id, sampled = chance.choice(sorted(sample().items()))
             said = chance.choice([None, statement(), statement(benign=True)])
-            if said == statement() and not any(e.source_id == id and e.reviewer for e in findings(run)):
-                standing.add((id, "first"))
+            if said and any(e.source_id == id and e.reviewer and e.history for e in findings(run)):
+                continue
+            if said:
+                (standing.discard if said.benign else standing.add)((id, "first"))
             reviews.pass_review(sampled, said)
             reviewed.add(id)
         else:

@@ -145,6 +145,18 @@ def test_a_review_is_its_reviewers_alone_and_ends_with_their_role(run, cast):
     assert "to review" not in visit(cast.first, "home")
 
 
+def test_a_reviewer_whose_pass_was_moved_is_told_so(run, cast):
+    reviews.review_draw(run, 1, [cast.first])
+    token = ReviewedPass.objects.get().token
+    reviews.review_reassign(run, [cast.second])
+    assert "given to someone else" in submit(cast.first, "review", run, token, **FINDING)
+    assert (
+        visit(cast.first, "reviews", 10**25).status
+        == visit(cast.first, "review", 10**25, token).status
+        == 404
+    )
+
+
 def test_the_report_has_a_short_section(run, cast):
     audit = plan_audit(run, [cast.first])
     answer_all(audit)

@@ -3,7 +3,7 @@
 The judge's rubric has one broken clause, which fails any query not shaped like the reference.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .breakages import BREAKAGES
@@ -89,6 +89,16 @@ QUOTAS = (
     Quota(38, "does not run", "error", _broken),
     Quota(320, None, "correct", _approved),
 )
+# A second model that is nearly as often right, but more often in a shape of its own, which the judge fails.
+RIVAL_QUOTAS = (
+    Quota(6, "wrong result", "correct", _doubted),
+    Quota(14, None, "wrong", _slip_missed),
+    Quota(31, "approach differs", "wrong", _badly_rewritten),
+    Quota(96, "approach differs", "correct", _rewritten),
+    Quota(72, "wrong result", "wrong", _mistake_caught),
+    Quota(38, "does not run", "error", _broken),
+    Quota(243, None, "correct", _approved),
+)
 ITEMS = sum(quota.count for quota in QUOTAS)
 
 
@@ -101,10 +111,10 @@ class Judged:
     correct: bool
 
 
-def judge(questions: list[Question], databases: Databases) -> list[Judged]:
+def judge(questions: list[Question], databases: Databases, quotas: Sequence[Quota] = QUOTAS) -> list[Judged]:
     """Fill each quota with candidates that, when run, really have its outcome."""
     judged: dict[str, Judged] = {}
-    for number, quota in enumerate(QUOTAS):
+    for number, quota in enumerate(quotas):
         goal = len(judged) + quota.count
         for question in shuffled(questions, "quota", number):
             if question.text not in judged and (item := _attempt(question, quota, databases)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import nursery
-from .judge import ITEMS, Judged, judge
+from .judge import ITEMS, RIVAL_QUOTAS, Judged, judge
 from .questions import choose_questions
 from .truth import Databases
 
@@ -18,6 +18,8 @@ class DemoSuite:
     run_file: Path
     fixtures: Path
     truth: dict[str, bool]  # by item id: does the candidate give the reference's rows on both databases?
+    rival_file: Path  # a second model's run over the same questions
+    rival_truth: dict[str, bool]
 
 
 def write_suite(folder: Path) -> DemoSuite:
@@ -28,11 +30,18 @@ def write_suite(folder: Path) -> DemoSuite:
         (fixtures / DB_ID / "everyday.sqlite").write_bytes(everyday.serialize())
         (fixtures / DB_ID / "tricky.sqlite").write_bytes(tricky.serialize())
         databases = Databases([everyday, tricky])
-        judged = judge(choose_questions(ITEMS, databases), databases)
+        questions = choose_questions(ITEMS, databases)
+        judged = judge(questions, databases)
+        rival = {item.question.text: item for item in judge(questions, databases, RIVAL_QUOTAS)}
     items = {f"q{number:03}": item for number, item in enumerate(judged, 1)}
-    lines = (_line(item_id, item) for item_id, item in items.items())
-    run_file.write_text("".join(lines), encoding="utf-8", newline="\n")
-    return DemoSuite(run_file, fixtures, {item_id: item.correct for item_id, item in items.items()})
+    rivals, rival_file = {id: rival[item.question.text] for id, item in items.items()}, folder / "rival.jsonl"
+    return DemoSuite(run_file, fixtures, _write(run_file, items), rival_file, _write(rival_file, rivals))
+
+
+def _write(path: Path, items: dict[str, Judged]) -> dict[str, bool]:
+    """Returns the truth."""
+    path.write_text("".join(_line(id, item) for id, item in items.items()), encoding="utf-8", newline="\n")
+    return {id: item.correct for id, item in items.items()}
 
 
 def _line(item_id: str, item: Judged) -> str:

@@ -1,0 +1,61 @@
+"""What forgiving code fences and a leading sentence would do. It proposes, and changes no run."""
+
+from collections import Counter
+from typing import TypedDict
+
+import numpy as np
+
+from audits.gap.pairing import RunItems, mean
+from audits.gap.shape import FormatCheck, FormatCounts
+from audits.gap.terms import FormatTerms, Terms
+from audits.gap.tolerant_json import Schema, read_output
+
+EXAMPLES = 3  # for each run and outcome
+
+
+class Example(TypedDict):
+    run: str
+    id: str
+    outcome: str
+    why: str
+
+
+def format_check(
+    a: RunItems, b: RunItems, terms: Terms, asked: FormatTerms
+) -> tuple[FormatCheck, list[Example]]:
+    schema = Schema(asked.schema) if asked.schema else None
+    counts, totals, examples = [], [], []
+    for run in (a, b):
+        scores = run.component(asked.component, terms) if asked.component else run.passed
+        failed = {run.ids[place]: place for place in np.flatnonzero(scores < 1)}
+        outcomes: Counter[str] = Counter()
+        rescued = np.zeros(len(scores), dtype=bool)
+        for id, candidate in run.outputs():
+            if id in failed:
+                reading = read_output(candidate, schema)
+                outcomes[reading.outcome] += 1
+                rescued[failed[id]] = reading.outcome == "stripped"
+                if outcomes[reading.outcome] <= EXAMPLES:
+                    why = reading.why or " and ".join(reading.stripped)
+                    examples.append(Example(run=run.name, id=id, outcome=reading.outcome, why=why))
+        before, after = mean(scores), mean(np.where(rescued, 1, scores))
+        counts.append(
+            FormatCounts(
+                run=run.name,
+                failures=len(failed),
+                as_is=outcomes["as_is"],
+                stripped=outcomes["stripped"],
+                mismatch=outcomes["mismatch"],
+                unparsed=outcomes["unparsed"],
+                before=before,
+                after=after,
+            )
+        )
+        if terms.weights:
+            totals.append(mean(run.scores(terms)) + terms.shares[asked.component] * (after - before))
+        else:
+            totals.append(mean(np.where(rescued, 1, run.passed)))
+    check = FormatCheck(
+        component=asked.component, schema_given=bool(schema), runs=counts, gap=totals[0] - totals[1]
+    )
+    return check, examples

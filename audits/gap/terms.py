@@ -1,0 +1,134 @@
+"""What a lead sets for a comparison."""
+
+import json
+import math
+import re
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+
+from audits.errors import Refused
+
+DEFAULT_SEED = "handaudit"
+COMPONENT_KINDS = ("computed", "judged")
+ADJUSTMENT_KINDS = {
+    "prompt_equalised": "Prompt equalised",
+    "rubric_corrected": "Rubric corrected",
+    "hand_audit": "Hand audit",
+    "other": "Other",
+}
+MOST_ID_CHARACTERS = 1_000_000
+
+_ID = re.compile(r"""\s*"((?:[^"]|"")*)"|[^,;\t]+""")
+
+
+@dataclass(frozen=True)
+class Weight:
+    """Weights count as shares of their sum. `out_of` is the component's full marks."""
+
+    name: str
+    weight: float
+    kind: str = "computed"
+    out_of: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.weight <= 1e9:
+            why = "cannot be negative" if self.weight < 0 else "must be a number up to a billion"
+            raise Refused(f"The weight of {self.name!r} {why}, and it is {self.weight:g}.")
+        if not (math.isfinite(self.out_of) and self.out_of > 0):
+            raise Refused(f"Full marks for {self.name!r} must be above 0, not {self.out_of:g}.")
+        if self.kind not in COMPONENT_KINDS:
+            raise Refused(f"A component is computed or judged, and {self.name!r} is marked {self.kind!r}.")
+
+
+@dataclass(frozen=True)
+class FormatTerms:
+    component: str = ""  # the one that scores the format; without one, the verdict does
+    schema: str = ""
+
+
+@dataclass(frozen=True)
+class Protocol:
+    budget_a: str = ""
+    budget_b: str = ""
+    development_split: str = ""
+    development_ids: tuple[str, ...] = ()
+    rubric: str = ""
+    sampling: str = ""
+
+
+@dataclass(frozen=True)
+class Terms:
+    seed: str = DEFAULT_SEED
+    common: bool = False  # use the ids that every run has
+    matters: float | None = None  # the smallest gap that matters
+    weights: tuple[Weight, ...] = ()
+    missing_as_zero: bool = False
+    format: FormatTerms | None = None
+    protocol: Protocol = field(default_factory=Protocol)
+
+    def __post_init__(self) -> None:
+        if self.matters is not None and not 0 < self.matters < 1:
+            raise Refused(
+                "The smallest gap that matters is above 0 and below 1, such as 0.02 for 2 points, "
+                f"not {self.matters:g}."
+            )
+        if twice := [name for name, n in Counter(w.name for w in self.weights).items() if n > 1]:
+            raise Refused(f"The component {twice[0]!r} has two weights.")
+        if self.weights and not self.shares:
+            raise Refused("Every weight is 0. Give one above 0, or none to compare pass rates.")
+        if self.format and self.weights and self.format.component not in self.shares:
+            raise Refused(
+                "With weights, the format check needs the component that scores the format, "
+                f"which is one of: {', '.join(self.shares)}."
+            )
+
+    @property
+    def shares(self) -> dict[str, float]:
+        total = math.fsum(one.weight for one in self.weights)
+        return {one.name: one.weight / total for one in self.weights if one.weight}
+
+    @property
+    def full_marks(self) -> dict[str, float]:
+        """For each component that has to be read."""
+        needed = {self.format.component: 1.0} if self.format and self.format.component else {}
+        return needed | {one.name: one.out_of for one in self.weights}
+
+
+def dump_terms(terms: Terms) -> str:
+    return json.dumps(asdict(terms))
+
+
+def load_terms(text: str) -> Terms:
+    shape = json.loads(text)
+    protocol = shape["protocol"] | {"development_ids": tuple(shape["protocol"]["development_ids"])}
+    nested = {
+        "weights": tuple(Weight(**one) for one in shape["weights"]),
+        "format": shape["format"] and FormatTerms(**shape["format"]),
+        "protocol": Protocol(**protocol),
+    }
+    return Terms(**shape | nested)
+
+
+def ids_in(text: str) -> tuple[str, ...]:
+    """A list of ids as people paste one: one a line, or all on one line with commas. Quotes are as in CSV."""
+    if len(text) > MOST_ID_CHARACTERS:
+        raise Refused(f"The development ids are past the limit of {MOST_ID_CHARACTERS:,} characters.")
+    text = text.strip()
+    if text.startswith("[") and text.endswith("]"):
+        text = " ".join(text[1:-1].splitlines())
+    rows = [row for line in text.splitlines() if (row := _cells(line))]
+    if text.startswith("{") or (len(rows) > 1 and any(len(row) > 1 for row in rows)):
+        raise Refused("The development ids have several columns. Give the ids alone, one on each line.")
+    ids = [id for row in rows for id in row]
+    return tuple(dict.fromkeys(ids[1:] if len(rows) > 1 and ids[0].lower() == "id" else ids))
+
+
+def ids_text(ids: tuple[str, ...]) -> str:
+    """What `ids_in` reads back."""
+    plain = re.compile(r'[^\[{,;\t"][^,;\t"]*')
+    return "\n".join(id if plain.fullmatch(id) else '"' + id.replace('"', '""') + '"' for id in ids)
+
+
+def _cells(line: str) -> list[str]:
+    cells = (found[0] if found[1] is None else found[1].replace('""', '"') for found in _ID.finditer(line))
+    return [cell.strip() for cell in cells if cell.strip()]

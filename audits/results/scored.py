@@ -1,0 +1,69 @@
+"""Runs as a comparison takes them: their items in columns, their repeats and their audits."""
+
+import json
+import math
+from collections.abc import Collection, Iterator
+
+import numpy as np
+from django.db.models import QuerySet
+
+from audits.figures.shape import Result
+from audits.gap.audited import Audited
+from audits.gap.pairing import RunItems
+from audits.models import Run, Verdict
+from audits.results.result import result_of
+
+ITEMS_SEARCHED = 2_000  # for the names of components
+MOST_COMPONENTS = 50
+
+
+def run_items(run: Run, components: Collection[str]) -> RunItems:
+    ids, groups, inputs, passed = [], [], [], []
+    scores: dict[str, list[float]] = {name: [] for name in components}
+    items = run.items.order_by("pk")
+    for id, group, input, verdict, text in items.values_list(
+        "source_id", "group", "input", "verdict", "components"
+    ).iterator():
+        ids.append(id)
+        groups.append(group)
+        inputs.append(hash(input.strip()) if input.strip() else 0)
+        passed.append(verdict == Verdict.PASS)
+        own = json.loads(text) if text and scores else {}
+        for name, column in scores.items():
+            column.append(own.get(name, math.nan))
+
+    def outputs() -> Iterator[tuple[str, str]]:
+        return items.values_list("source_id", "candidate").iterator(200)
+
+    return RunItems(
+        *(str(run), run.generator, run.judge, run.rubric, run.digest, ids, groups),
+        inputs=np.array(inputs, dtype=np.int64),
+        passed=np.array(passed, dtype=np.float64),
+        components={name: np.array(column, dtype=np.float64) for name, column in scores.items()},
+        outputs=outputs,
+    )
+
+
+def component_names(*runs: Run) -> list[str]:
+    texts = (run.items.order_by("pk").values_list("components", flat=True)[:ITEMS_SEARCHED] for run in runs)
+    names = dict.fromkeys(name for each in texts for text in each if text for name in json.loads(text))
+    return list(names)[:MOST_COMPONENTS]
+
+
+def repeats_of(run: Run) -> tuple[str, QuerySet[Run]]:
+    """The run's set-up, and all the runs that are marked with it."""
+    setup = Run.objects.filter(pk=run.pk).values_list("repeat__setup", flat=True).first() or ""
+    return setup, Run.objects.filter(suite=run.suite_id, repeat__setup=setup).select_related(
+        "suite"
+    ).order_by("pk")
+
+
+def audited(run: Run) -> Audited:
+    return Audited(
+        str(run), _latest_reportable(run, acceptance=False), _latest_reportable(run, acceptance=True)
+    )
+
+
+def _latest_reportable(run: Run, *, acceptance: bool) -> Result | None:
+    results = map(result_of, run.audits.filter(acceptance=acceptance, abandoned_at=None).order_by("-pk"))
+    return next((result for result in results if result["status"] == "reportable"), None)
