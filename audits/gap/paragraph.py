@@ -35,7 +35,10 @@ def measure_of(result: ComparisonResult) -> str:
 def verdict_sentence(result: ComparisonResult) -> str:
     gap = result["gap"]["estimate"]
     if not result["inconclusive"]:
-        return f"{'A' if gap > 0 else 'B'} leads by {abs(gap) * 100:.1f} points, and the interval does not hold zero."
+        leader = "A" if gap > 0 else "B"
+        return (
+            f"As judged, {leader} leads by {abs(gap) * 100:.1f} points, and the interval does not hold zero."
+        )
     needed = result["items_needed"]
     more = (
         f"About {needed:,} items would, if the gap is as it looks."

@@ -151,6 +151,8 @@ def _format(result: ComparisonResult) -> Section:
         f"If every output that needs only its code fence or leading sentence stripped then {assumed}, the gap "
         f"would go from {signed(result['gap']['estimate'])} to {signed(check['gap'])} points."
     ]
+    if not a["stripped"] + b["stripped"]:
+        before = ["No failure needs only its code fence or leading sentence stripped, so the gap would stay."]
     after = [
         "This is a proposal, and no run is changed. To make it count, score the runs again and add them to the ledger."
     ]
