@@ -11,10 +11,11 @@ from audits.models.audit import (
     Stratum,
 )
 from audits.models.comparison import Adjustment, Comparison, Repeat
+from audits.models.history import Event
 from audits.models.intake import ApiToken, Upload
 from audits.models.integrity import Check, Dismissal, Examination, Finding, Review, ReviewedPass, SlotSet
 from audits.models.kept import DatabaseFile, DatabasePart, KeptDatabase
-from audits.models.people import AccessLink, Membership, Role, Suite, User
+from audits.models.people import AccessLink, Identity, Membership, Role, Secret, Suite, User
 from audits.models.reading import Adjudication, Answer, Assignment, Source, Value
 from audits.models.run import Failure, Fixture, Item, RowComparison, Run, Verdict
 from audits.models.sightings import PreviewSighting, ResultsSighting, RunSighting, VerdictSighting
@@ -33,10 +34,12 @@ __all__ = [
     "DatabaseFile",
     "DatabasePart",
     "Dismissal",
+    "Event",
     "Examination",
     "Failure",
     "Finding",
     "Fixture",
+    "Identity",
     "Instructions",
     "Item",
     "KeptDatabase",
@@ -54,6 +57,7 @@ __all__ = [
     "Run",
     "RunSighting",
     "SampledItem",
+    "Secret",
     "ShareLink",
     "SlotSet",
     "Source",

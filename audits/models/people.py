@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
+from django.utils import timezone
 
 from audits.figures.names import name_key
 
@@ -67,3 +68,22 @@ class AccessLink(models.Model):
     token_hash = models.CharField(max_length=64, unique=True)
     issued_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # None: a command
     expires_at = models.DateTimeField()
+
+
+class Identity(models.Model):
+    """An account at an OIDC provider, which signs in as this person."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+    linked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("issuer", "subject", name="one_person_per_identity")]
+
+
+class Secret(models.Model):
+    """What every process of an installation must agree on, such as the key that signs sessions."""
+
+    name = models.CharField(max_length=50, unique=True)
+    value = models.TextField()

@@ -33,7 +33,7 @@ ITEM = {"input", "rows", "named"}
 RUN = {"rate", "model", "judge", "rubric"}
 OWN_WORK = ITEM | {"mynote"}
 RESULTS = OWN_WORK | {"rate", "cause", "seed", "judge", "rubric", "source", "reason", "score", "theirnote"}
-RESULTS |= {"evidence", "model"}
+RESULTS |= {"evidence", "model", "component"}
 
 
 def marked_run(folder):
@@ -223,7 +223,7 @@ def test_leads_and_admins_see_verdicts_but_not_of_items_that_await_an_answer(tmp
 def test_a_lead_with_a_disagreement_to_settle_sees_no_stratum_or_verdict(tmp_path, cast, stage, expected):
     world = build(tmp_path, cast, ["lead"], stage, reads=False)
     replies = walk_of(world, world.user)
-    assert_sees(replies, expected | ITEM | {"mynote", "theirnote"}, exits={"settle"})
+    assert_sees(replies, expected | ITEM | {"component", "mynote", "theirnote"}, exits={"settle"})
     opened = {n for step, (_, text) in replies.items() for _, n in markers_in(text) if n}
     assert opened <= world.awaiting
 
