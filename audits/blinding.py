@@ -26,11 +26,13 @@ from audits.models import (
     Assignment,
     Audit,
     Comparison,
+    Event,
     Finding,
     Item,
     ReviewedPass,
     Run,
     SampledItem,
+    Suite,
     Upload,
     User,
 )
@@ -299,6 +301,17 @@ def open_preview(user: User, upload: Upload) -> dict[str, Any]:
     sightings.verdicts_seen(user, [pk for items in twins.values() for pk in items])
     previews.preview_seen(shown)
     return preview
+
+
+def history_for(user: User, suite: Suite) -> tuple[QuerySet[Event], list[str]]:
+    """Less what was done on the runs where the person can still answer, which are named.
+
+    That a disagreement was settled is other people's answers, and the size of a draw can be that of a stratum.
+    """
+    answering = suite.runs.filter(digest__in=Run.objects.exclude(audits=None).values("digest")).order_by("pk")
+    hidden = [run for run in answering if access_to(user, run) != Access.RESULTS]
+    events = Event.objects.filter(suite=suite).exclude(run_key__in=[run.pk for run in hidden])
+    return events, [run.name for run in hidden]
 
 
 def integrity_for(user: User, run: Run) -> Integrity:

@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "audits.views.history.actor_known",
     "django_htmx.middleware.HtmxMiddleware",
     "audits.views.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",

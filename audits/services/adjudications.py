@@ -8,6 +8,7 @@ from audits.errors import Refused
 from audits.models import Adjudication, Assignment, Round, SampledItem, Source, User
 from audits.services.answers import NOTE_LIMIT, checked_value
 from audits.services.guards import changing, checked_text
+from audits.services.history import Kind, record
 from audits.services.instructions import instructions_revise
 from audits.services.sightings import who_saw_verdicts
 from audits.services.twins import changing_queue
@@ -53,4 +54,8 @@ def adjudication_settle(sampled: SampledItem, lead: User, ruling: Ruling) -> boo
         adjudication.source, adjudication.settled_at = ruling.source, timezone.now()
         adjudication.saw_verdict = lead.pk in who_saw_verdicts(audit.run_id)[sampled.item_id]
         adjudication.save()
+        how = {Source.FILE.value: ", from a file", Source.SIMULATED.value: ", simulated"}.get(
+            ruling.source, ""
+        )
+        record(audit.run, Kind.ADJUDICATION, f"settled a disagreement in {audit}{how}.", lead)
     return True

@@ -10,10 +10,12 @@ from dataclasses import replace
 import stats
 from audits.errors import Refused
 from audits.figures.outcomes import agreement_of, overlap_awaited
+from audits.figures.words import counted
 from audits.models import Assignment, Audit, Role, Round, SampledItem, User
 from audits.models.audit import opaque_token
 from audits.models.reading import shuffled_position
 from audits.results.outcomes import counted_outcomes
+from audits.services.history import Kind, record, shares
 from audits.services.members import auditor_ids
 from audits.services.sharing import Need, share
 from audits.services.sightings import who_saw_results, who_should_not_read
@@ -40,7 +42,11 @@ def round_assign(round: Round, auditors: Sequence[User], overlap: int | None) ->
     sample.sort(key=lambda sampled: sampled.stratum_id)
     seen = who_should_not_read(round)
     needs = [Need(2 if sampled.pk in twice else 1, saw_verdict=seen[sampled.item_id]) for sampled in sample]
-    _create(round, zip(sample, share(needs, people, {}), strict=True))
+    given = _create(round, zip(sample, share(needs, people, {}), strict=True))
+    again = " again" * (round.attempt > 1)
+    record(
+        round.audit.run, Kind.ASSIGNMENT, f"assigned round {round.number} of {round.audit}{again}: {given}."
+    )
 
 
 def overlap_add(audit: Audit, count: int, auditors: Sequence[User]) -> int:
@@ -92,6 +98,8 @@ def work_reassign(audit: Audit, source: User, recipients: Sequence[User], count:
         Assignment.objects.bulk_update(
             moving, ["auditor", "saw_results", "token", "position"], batch_size=200
         )
+        moved = shares(assignment.auditor_id for assignment in moving)
+        record(audit.run, Kind.ASSIGNMENT, f"moved work of {source.username} in {_named(rounds)}: {moved}.")
         return len(moving)
 
 
@@ -110,6 +118,8 @@ def second_readings_cancel(audit: Audit, source: User) -> int:
             raise Refused(
                 f"{source.username} has no open second reading that nobody else can take. Reassign instead."
             )
+        readings = counted(len(stuck), "second reading")
+        record(audit.run, Kind.ASSIGNMENT, f"cancelled {readings} by {source.username} in {_named(rounds)}.")
         return Assignment.objects.filter(pk__in=stuck).update(state=Assignment.State.CANCELLED)
 
 
@@ -127,7 +137,9 @@ def _overlap_add(round: Round, count: int, people: list[int]) -> int:
     sample = [
         one for one, need in needs.items() if len(need.holders) == 1 and _can_take(people, everyone, need)
     ][:count]
-    _create(round, zip(sample, share([needs[one] for one in sample], people, _loads(holders)), strict=True))
+    readers = share([needs[one] for one in sample], people, _loads(holders))
+    if given := _create(round, zip(sample, readers, strict=True)):
+        record(round.audit.run, Kind.ASSIGNMENT, f"added overlap to {round.audit}: {given}.")
     return len(sample)
 
 
@@ -164,9 +176,10 @@ def _open_work(rounds: list[Round], user: User) -> list[Assignment]:
     return list(theirs.select_related("sampled").order_by("position"))
 
 
-def _create(round: Round, readers: Iterable[tuple[SampledItem, list[int]]]) -> None:
+def _create(round: Round, readers: Iterable[tuple[SampledItem, list[int]]]) -> str:
+    """Says who got how many."""
     saw = who_saw_results(round.audit.run_id)
-    Assignment.objects.bulk_create(
+    made = Assignment.objects.bulk_create(
         (
             Assignment(
                 round=round, sampled=sampled, auditor_id=person, saw_results=person in saw[sampled.item_id]
@@ -176,3 +189,8 @@ def _create(round: Round, readers: Iterable[tuple[SampledItem, list[int]]]) -> N
         ),
         batch_size=500,
     )
+    return shares(assignment.auditor_id for assignment in made)
+
+
+def _named(rounds: list[Round]) -> str:
+    return " and ".join(round.audit.name for round in rounds)

@@ -10,6 +10,7 @@ from audits.figures.rounds import Forecast, forecast_of, next_number
 from audits.models import Audit, Report, Role, Round, User
 from audits.results.members import members_of
 from audits.results.result import record_of
+from audits.services import history
 from audits.services.assignments import overlap_for, round_assign
 from audits.services.comparisons import Tell
 from audits.services.draws import sample_draw
@@ -46,6 +47,7 @@ def audit_extend(
         )
         sample_keep(round, drawn)
         _rejoin(round)
+        history.record(audit.run, history.Kind.PLAN, f"drew round {round.number} of {audit}.")
         round_assign(round, people, overlap)
     return round
 

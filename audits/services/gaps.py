@@ -17,6 +17,7 @@ from audits.gap.terms import ADJUSTMENT_KINDS, DEFAULT_SEED, Protocol, Terms, du
 from audits.models import Adjustment, Comparison, Repeat, Run, Suite, User
 from audits.results.drafts import Draft, draft_of, draft_result, measurement_of
 from audits.services.guards import checked_name, checked_text, keeping
+from audits.services.history import Kind, record
 from audits.services.reports import FINDING_LIMIT
 
 TEXT_LIMIT = 500
@@ -124,6 +125,7 @@ def comparison_publish(comparison: Comparison, finding: str, by: User | None = N
     with _unchanged(comparison, draft):
         comparison.published = json.dumps(result, allow_nan=False)
         comparison.save(update_fields=["published"])
+        record(comparison.a.suite, Kind.PUBLISHING, f"published the comparison {comparison}.", by)
     return result
 
 

@@ -2,6 +2,7 @@
 
 from audits.models import Audit, Instructions, Run, User
 from audits.services.guards import checked_text
+from audits.services.history import Kind, record
 from audits.services.twins import changing_queue, open_rounds
 
 INSTRUCTIONS_LIMIT = 10_000
@@ -61,4 +62,8 @@ def instructions_write(audit: Audit, text: str, by: User | None) -> Instructions
     current = audit.instructions.order_by("version").last()
     if current and current.text == text:
         return current
+    if current:
+        record(
+            audit.run, Kind.PLAN, f"wrote version {current.version + 1} of the instructions of {audit}.", by
+        )
     return audit.instructions.create(version=current.version + 1 if current else 1, text=text, written_by=by)

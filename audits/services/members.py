@@ -9,6 +9,7 @@ from audits.errors import Refused
 from audits.figures.names import name_key
 from audits.models import Membership, Role, Suite, User
 from audits.services.guards import checked_name
+from audits.services.history import Kind, record
 
 
 @transaction.atomic
@@ -33,11 +34,14 @@ def user_ensure(name: str) -> User:
     return user
 
 
+@transaction.atomic
 def roles_grant(suite: Suite, user: User, roles: Collection[str]) -> None:
     if unknown := set(roles) - set(Role.values):
         raise Refused(f"There is no role {min(unknown)!r}. The roles are {', '.join(Role.values)}.")
-    grants = [Membership(suite=suite, user=user, role=role) for role in set(roles)]
-    Membership.objects.bulk_create(grants, ignore_conflicts=True)
+    if new := set(roles) - suite.roles_of(user):
+        grants = [Membership(suite=suite, user=user, role=role) for role in new]
+        Membership.objects.bulk_create(grants, ignore_conflicts=True)
+        record(suite, Kind.ROLES, f"gave {user.username} {_roles(new)}.")
 
 
 def auditor_ids(suite: Suite, auditors: Sequence[User]) -> list[int]:
@@ -57,5 +61,12 @@ def roles_set(suite: Suite, user: User, roles: Collection[str]) -> None:
     Suite.objects.select_for_update(no_key=True).get(pk=suite.pk)
     if Role.ADMIN not in roles and list(suite.holders(Role.ADMIN)) == [user]:
         raise Refused(f"{user.username} is the suite's only admin. Make someone else an admin first.")
-    suite.memberships.filter(user=user).exclude(role__in=roles).delete()
+    if lost := suite.roles_of(user) - set(roles):
+        suite.memberships.filter(user=user, role__in=lost).delete()
+        gone = "" if roles else ", who is no longer a member"
+        record(suite, Kind.ROLES, f"took {_roles(lost)} from {user.username}{gone}.")
     roles_grant(suite, user, roles)
+
+
+def _roles(roles: Collection[str]) -> str:
+    return f"the {' and '.join(role for role in Role.values if role in roles)} role{'s' * (len(roles) > 1)}"

@@ -14,6 +14,7 @@ from audits.services.assignments import overlap_for, round_assign
 from audits.services.comparisons import Tell, rows_compare
 from audits.services.draws import sample_draw, sample_save
 from audits.services.guards import changing, checked_name
+from audits.services.history import Kind, record
 from audits.services.instructions import (
     default_instructions,
     default_question,
@@ -135,6 +136,7 @@ def audit_save(draft: Draft) -> Round:
     if draft.letters:
         RowClasses.objects.create(audit=audit, letters=draft.letters)
     sample_keep(round, draft.drawn)
+    record(audit.run, Kind.PLAN, f"planned {audit}, an audit of {audit.run.name}.", audit.planned_by)
     return round
 
 

@@ -11,6 +11,7 @@ from audits.figures.shape import Result
 from audits.models import Audit, Report, User
 from audits.results.result import live_result, result_of
 from audits.services.guards import changing, checked_text
+from audits.services.history import Kind, record
 from audits.services.rounds import round_close
 
 FINDING_LIMIT = 10_000
@@ -33,4 +34,5 @@ def report_publish(audit: Audit, finding: str, by: User | None = None) -> Result
         round_close(audit)
         result = published(result, finding, timezone.now(), by.username if by else None, audit.expiry_days)
         Report.objects.create(audit=audit, result=json.dumps(result, allow_nan=False))
+        record(audit.run, Kind.PUBLISHING, f"published the report of {audit}.", by)
     return result

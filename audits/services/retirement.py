@@ -7,6 +7,7 @@ from audits.figures.words import STATUS_WORDS
 from audits.models import Audit, Run, User
 from audits.results.result import live_result
 from audits.services.guards import changing, checked_name
+from audits.services.history import Kind, record
 from audits.services.rounds import round_close
 
 NOTE_LIMIT = 500
@@ -37,6 +38,7 @@ def audit_retire(
         check_retirable(audit, str(replaced_by) if replaced_by else None)
         round_close(audit)
         theirs = Audit.objects.filter(pk=audit.pk)
-        theirs.filter(retired_at=None).update(retired_at=timezone.now(), retired_by=by, retired_note=note)
+        if theirs.filter(retired_at=None).update(retired_at=timezone.now(), retired_by=by, retired_note=note):
+            record(audit.run, Kind.PUBLISHING, f"retired {audit}.", by)
         theirs.filter(replaced_by=None).update(replaced_by=replaced_by)
     audit.refresh_from_db()

@@ -17,6 +17,7 @@ from audits.models.audit import opaque_token
 from audits.results.cases import case_of
 from audits.results.findings import FIRED, done_check, entries_of, findings_of
 from audits.services.guards import changing, checked_name, checked_text, keeping
+from audits.services.history import Kind, record, shares
 from audits.services.members import auditor_ids
 from audits.services.sharing import Need, share
 
@@ -53,7 +54,8 @@ def review_draw(run: Run, count: int, reviewers: Sequence[User], seed: str = "")
             ReviewedPass(review=review, item_id=passes[id], reviewer_id=person)
             for id, (person,) in zip(drawn, chosen, strict=True)
         )
-        ReviewedPass.objects.bulk_create(sample, batch_size=500)
+        given = shares(one.reviewer_id for one in ReviewedPass.objects.bulk_create(sample, batch_size=500))
+        record(run, Kind.ASSIGNMENT, f"drew passes of {run.name} for review: {given}.")
     return len(drawn)
 
 
@@ -68,6 +70,8 @@ def review_reassign(run: Run, reviewers: Sequence[User]) -> int:
             if sampled.reviewer_id != person:
                 sampled.reviewer_id, sampled.token = person, opaque_token()
         ReviewedPass.objects.bulk_update(waiting, ["reviewer", "token"], batch_size=200)
+        given = shares(one.reviewer_id for one in waiting)
+        record(run, Kind.ASSIGNMENT, f"shared out the unreviewed passes of {run.name}: {given}.")
     return len(waiting)
 
 
@@ -83,7 +87,7 @@ def pass_review(sampled: ReviewedPass, said: Statement | None = None) -> Slot | 
             raise Refused("This pass has been given to someone else.")
         theirs.filter(reviewed_at=None).update(reviewed_at=timezone.now())
         if said and slot:
-            _record(sampled, said.category, slot)
+            _state(sampled, said.category, slot)
     return slot
 
 
@@ -107,9 +111,11 @@ def finding_decide(run: Run, token: str, lead: User, reason: str, *, dismissed: 
                 reason=reason,
                 lead=lead,
             )
+            did = "dismissed" if dismissed else "reinstated"
+            record(run, Kind.ADJUDICATION, f"{did} a finding on a pass of {run.name}.", lead)
 
 
-def _record(sampled: ReviewedPass, category: Category, slot: Slot) -> None:
+def _state(sampled: ReviewedPass, category: Category, slot: Slot) -> None:
     text, earlier = dump_slot(slot), sampled.findings.filter(category=category, replaced=False)
     if earlier.filter(slot=text).exists():
         return

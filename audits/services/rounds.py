@@ -11,6 +11,7 @@ from audits.models import Assignment, Audit, Report, Round, SampledItem, User
 from audits.results.outcomes import counted_outcomes
 from audits.services.assignments import round_assign
 from audits.services.guards import changing
+from audits.services.history import Kind, record
 from audits.services.instructions import instructions_write
 from audits.services.twins import changing_queue, open_twin, rounds_join
 
@@ -143,3 +144,5 @@ def _end(round: Round, state: Round.State) -> None:
     round.assignments.filter(state=Assignment.State.OPEN).update(state=Assignment.State.CANCELLED)
     round.state, round.ended_at = state, timezone.now()
     round.save(update_fields=["state", "ended_at"])
+    ended = "ordered a re-read of" if state == Round.State.REREAD else state.value
+    record(round.audit.run, Kind.PLAN, f"{ended} round {round.number} of {round.audit}.")

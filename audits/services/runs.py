@@ -13,10 +13,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from audits.errors import BadFile, Conflict, Refused
+from audits.figures.words import counted
 from audits.formats import About, Record
 from audits.integrity.evidence import dump_evidence
 from audits.models import Comparison, Fixture, Item, Review, Role, Run, Suite, User, Verdict
 from audits.rowsets import Database, FixtureFolder, Job, dump_fixtures
+from audits.services import history
 from audits.services.checks import check_cancel
 from audits.services.guards import changing, checked_name, one_line
 from audits.services.kept_databases import databases_keep, databases_sweep
@@ -164,6 +166,9 @@ def run_import(
         previews_count_against(run)
         with transaction.atomic():
             _finish(run, intake, about or About())
+            history.record(
+                run, history.Kind.IMPORT, f"imported {run.name}, with {counted(run.size, 'item')}.", by
+            )
             finishing(run)
     except BaseException as error:
         _remove(run)
@@ -192,7 +197,8 @@ def run_delete(run: Run) -> None:
         if comparison := Comparison.objects.filter(using).first():
             raise Refused(f"{run} cannot be deleted, because it is part of the comparison {comparison.name}.")
         check_cancel(run)
-        Run.objects.filter(pk=run.pk).update(ready=False)
+        if Run.objects.filter(pk=run.pk).update(ready=False):
+            history.record(run, history.Kind.IMPORT, f"deleted {run.name}.")
     _remove(run)
 
 

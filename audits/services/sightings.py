@@ -19,6 +19,7 @@ from audits.models import (
     VerdictSighting,
 )
 from audits.results.holds import hold_on
+from audits.services.history import Kind, record
 from audits.services.twins import changing_all
 
 
@@ -29,15 +30,20 @@ def results_open(user: User, run: Run) -> None:
         theirs = Assignment.objects.filter(auditor=user, round__audit__run__in=run_ids)
         if theirs.filter(state=Assignment.State.OPEN).exists():
             raise Refused("You still have items to read on this run, so its results stay hidden.")
-        theirs.filter(state=Assignment.State.ANSWERED).update(locked=True)
+        if theirs.filter(state=Assignment.State.ANSWERED, locked=False).update(locked=True):
+            record(run, Kind.RESULTS, f"opened the results of {run.name}, which locked their answers.", user)
 
 
 def results_seen(user: User, audit: Audit) -> None:
     """Call after computing the results, so that the mark is never short of what they held."""
     counted = audit.rounds.filter(state__in=Round.COUNTED).annotate(latest=Max("assignments__answer"))
-    for round_id, latest in counted.exclude(latest=None).values_list("pk", "latest"):
+    for round_id, number, latest in counted.exclude(latest=None).values_list("pk", "number", "latest"):
         theirs = ResultsSighting.objects.filter(user=user, round_id=round_id)
-        sighting, _ = theirs.get_or_create(user=user, round_id=round_id, defaults={"through_answer": latest})
+        sighting, new = theirs.get_or_create(
+            user=user, round_id=round_id, defaults={"through_answer": latest}
+        )
+        if new:
+            record(audit.run, Kind.RESULTS, f"first saw the results of round {number} of {audit}.", user)
         if sighting.through_answer < latest:
             theirs.filter(through_answer__lt=latest).update(through_answer=latest)
 
@@ -58,7 +64,8 @@ def items_seen(user: User, run: Run, source_ids: list[str]) -> None:
 
 
 def every_verdict_seen(user: User, run: Run) -> None:
-    RunSighting.objects.get_or_create(user=user, run=run)
+    if RunSighting.objects.get_or_create(user=user, run=run)[1]:
+        record(run, Kind.RESULTS, f"was shown every verdict of {run.name}.", user)
 
 
 def who_saw_verdicts(run_id: int) -> defaultdict[int, set[int]]:

@@ -15,6 +15,7 @@ from audits.formats import Options, Record
 from audits.formats.preview import preview_of, storable
 from audits.formats.source import named
 from audits.models import Run, Upload
+from audits.services.history import acting
 from audits.services.imports import Tell, check_may_import, file_import, sent_folder, share_of
 from audits.services.runs import Provenance, check_databases
 
@@ -90,7 +91,7 @@ def _in_background(job: str, work: Callable[[Upload, Tell], None]) -> None:
     except FileNotFoundError:
         give_back(upload, problem="The file is no longer on the server. Discard this, and send it again.")
         return
-    with lock:
+    with lock, acting(lambda: upload.user):
         _attempt(upload, locked, tell)
 
 

@@ -102,6 +102,7 @@ def routes_of(audit, user, other, spare, rerun, link):
         "correct": Route([(run,), (rerun,)], query=by_audit),
         "suite": Route([(suite,)]),
         "monitor": Route([(suite,)], query=f"{by_audit}&threshold=60"),
+        "history": Route([(suite,)]),
         "comparisons": Route([(suite,)], {"a": run.pk, "b": rerun.pk}),
         "mark-repeats": Route([(suite,)], {"setup": "nightly", "runs": [run.pk, rerun.pk]}),
         "comparison": Route(compared),
