@@ -11,7 +11,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
 from audits.errors import Refused
-from audits.gap.schema_limits import TooMuch, bounded, budget
+from audits.gap.schema_limits import MAX_UNROLLED, TooMuch, bounded, budget, unrolled
 
 UNCHECKED = "could not be checked"
 _PROBES: tuple[Any, ...] = (None, True, 0, "", [], {})
@@ -24,8 +24,10 @@ class Checker:
             parts = list(_parts(document, draft))
         except RecursionError:
             raise Refused("The schema is nested too deeply.") from None
+        except (AttributeError, TypeError):
+            raise Refused("The schema is not a valid JSON Schema: a keyword holds the wrong type.") from None
+        _check_patterns(parts)
         for part in parts:
-            _check_patterns(part)
             # Otherwise jsonschema would change to that draft's own validator, which has no limits.
             if part is not document and "$schema" in part and _draft(part) is not draft:
                 raise Refused("The schema mixes drafts. Keep only the $schema at its top.")
@@ -124,8 +126,13 @@ def _check_valid(part: Any, draft: Any) -> None:
         ) from None
 
 
-def _check_patterns(part: dict[str, Any]) -> None:
-    for pattern in (part.get("pattern", ""), *part.get("patternProperties", ())):
+def _check_patterns(parts: list[dict[str, Any]]) -> None:
+    patterns = {
+        one for part in parts for one in (part.get("pattern", ""), *part.get("patternProperties", ()))
+    }
+    if sum(map(unrolled, patterns)) > MAX_UNROLLED:
+        raise Refused("The schema's patterns have repeat counts that are too large. Use minLength instead.")
+    for pattern in sorted(patterns):
         try:
             regex.compile(pattern)
         except (regex.error, RecursionError, OverflowError, ValueError) as error:

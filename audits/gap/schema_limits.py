@@ -16,6 +16,9 @@ from jsonschema import ValidationError, validators
 PATTERN_SECONDS = 0.25  # for one output, and as much again for each 100,000 characters
 STEPS, STEPS_PER_CHARACTER = 20_000, 20
 MAX_DEPTH = 120  # keywords within keywords; well inside Python's own limit
+MAX_UNROLLED = 200_000  # about 60 MB once compiled
+
+_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]?|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
 
 Errors = Iterator[ValidationError]
 
@@ -71,6 +74,24 @@ def _counted(keyword: Callable[..., Errors | None]) -> Callable[..., list[Valida
             left.depth -= 1
 
     return check
+
+
+def unrolled(pattern: str) -> int:
+    """About how large a pattern is once its counted repeats are written out, as compiling it does."""
+    groups, last = [0], 0
+    for token in _TOKEN.finditer(pattern):
+        if token[0] == "(":
+            groups.append(0)
+            continue
+        if token[1]:
+            more = last * max(int(token[1][:12]) - 1, 0)
+            last += more
+        else:
+            more = last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
+        groups[-1] += more
+        if groups[-1] > MAX_UNROLLED:
+            break
+    return sum(groups)
 
 
 def _matches(pattern: str, text: str) -> bool:

@@ -21,7 +21,7 @@ _FENCE = re.compile(r"(`{3,}|~{3,})(?:[ \t]*+[\w+.-]*+[ \t]*+[\r\n]|(?i:json)\b)
 # It ends at its punctuation or its line, where a fence, an object or an array must begin.
 _SENTENCE = re.compile(
     rf"([*_]{{0,2}}[^\W\d_][^\r\n{{}}]{{0,{MAX_SENTENCE}}}?)"
-    r"(?:[.!?:。！？：][*_]{0,2}[ \t\r\n]*+|[ \t]*+[\r\n][ \t\r\n]*+)(?=[{\[]|```|~~~)"
+    r"(?:[.!?:。！？：][*_]{0,2}[ \t\r\n]*+|(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*+)(?=[{\[]|```|~~~)"
 )
 _ANOTHER_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?:][*_\"')]*\s+\S|[。！？：]\s*\S|```|~~~")
 
@@ -59,7 +59,8 @@ class Schema:
 def read_output(text: str, schema: Schema | None) -> Reading:
     body, stripped = text.strip(_SPACE), []
     try:
-        if (sentence := _SENTENCE.match(body)) and not _FENCE.match(body):
+        # After an open bracket, what follows is a piece of something larger.
+        if (sentence := _SENTENCE.match(body)) and sentence[1].count("[") == sentence[1].count("]"):
             if _ANOTHER_SENTENCE.search(sentence[1]):
                 raise ValueError("more than one sentence comes first")
             body = body[sentence.end() :]
