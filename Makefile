@@ -28,6 +28,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.planner
 	$(BIN)/python -m benchmarks.one_interval
 	$(BIN)/python -m benchmarks.readers
+	$(BIN)/python -m benchmarks.gap_speed
 
 evidence: $(PEERS)/installed
 	$(PEERS)/bin/python -m benchmarks.one_interval

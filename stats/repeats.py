@@ -18,7 +18,7 @@ class Spread:
 
 
 def spread(totals: Sequence[float]) -> Spread:
-    values = []
+    values: list[float] = []
     for total in totals:
         if not (isinstance(total, Real) and isfinite(total)):
             raise ValueError(f"A run's total must be a finite number, not {total!r}.")

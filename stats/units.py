@@ -42,7 +42,8 @@ def checked_scores(values: Scores, run: str) -> Floats:
     if (wrong := scores[~((scores >= -ROUNDING) & (scores <= 1 + ROUNDING))]).size:
         raise ValueError(f"Scores must be between 0 and 1, but run {run} has {wrong[0]}.")
     # Adding zero turns −0.0 into 0.0.
-    return np.clip(scores, 0, 1) + 0.0
+    clipped: Floats = np.clip(scores, 0, 1) + 0.0
+    return clipped
 
 
 def units_of(a: Floats, b: Floats, groups: Groups | None) -> Units:
