@@ -15,6 +15,7 @@ class Audited:
     run: str
     audit: Result | None = None
     acceptance: Result | None = None
+    why_none: str = ""
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def corrected_between(a: Audited, b: Audited, measured: Measured) -> Corrected:
     if a.run in measured["dropped"] or b.run in measured["dropped"]:
         return Corrected(why_not="An audit estimates its whole run, and here some ids were dropped.")
     if a.audit is None or b.audit is None:
-        lacking = " or ".join(one.run for one in (a, b) if one.audit is None)
+        lacking = " or ".join(one.run + one.why_none for one in (a, b) if one.audit is None)
         return Corrected(why_not=f"There is no reportable audit of {lacking}.")
     ours, theirs, warnings = a.audit, b.audit, []
     both = f"The audits {ours['name']} and {theirs['name']}"

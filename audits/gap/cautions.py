@@ -52,6 +52,11 @@ def item_cautions(runs: Sequence[RunItems], terms: Terms, dropped: dict[str, int
             message = f"The development split holds {len(tuned):,} of the scored items: {some(tuned)}."
             yield Caution(code="development_ids_scored", message=message)
     for run in runs:
+        if not terms.weights and (errors := int(run.unjudged.sum())):
+            message = (
+                f"With no verdict from the judge, {counted(errors, 'item')} of {run.name} count as failures."
+            )
+            yield Caution(code="judge_errors", message=message)
         for name, scores in run.components.items():
             if missing := int(np.isnan(scores).sum()):
                 message = (

@@ -5,12 +5,14 @@ from typing import TypedDict
 
 import numpy as np
 
+from audits.errors import Refused
 from audits.gap.pairing import RunItems, mean
 from audits.gap.shape import FormatCheck, FormatCounts
 from audits.gap.terms import FormatTerms, Terms
-from audits.gap.tolerant_json import Schema, read_output
+from audits.gap.tolerant_json import UNCHECKED, Schema, read_output
 
 EXAMPLES = 3  # for each run and outcome
+MOST_UNCHECKED = 10  # Each has taken all the time that it is allowed.
 
 
 class Example(TypedDict):
@@ -24,7 +26,7 @@ def format_check(
     a: RunItems, b: RunItems, terms: Terms, asked: FormatTerms
 ) -> tuple[FormatCheck, list[Example]]:
     schema = Schema(asked.schema) if asked.schema else None
-    counts, totals, examples = [], [], []
+    counts, totals, examples, unchecked = [], [], [], 0
     for run in (a, b):
         scores = run.component(asked.component, terms) if asked.component else run.passed
         failed = {run.ids[place]: place for place in np.flatnonzero(scores < 1)}
@@ -33,6 +35,11 @@ def format_check(
         for id, candidate in run.outputs():
             if id in failed:
                 reading = read_output(candidate, schema)
+                unchecked += reading.why.startswith(UNCHECKED)
+                if unchecked == MOST_UNCHECKED:
+                    raise Refused(
+                        f"The schema is too costly for these outputs: each of several {reading.why}."
+                    )
                 outcomes[reading.outcome] += 1
                 rescued[failed[id]] = reading.outcome == "stripped"
                 if outcomes[reading.outcome] <= EXAMPLES:

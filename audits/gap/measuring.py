@@ -9,6 +9,7 @@ from audits.figures.shape import Rate, rate_of
 from audits.gap import cautions
 from audits.gap.format_check import Example, format_check
 from audits.gap.pairing import RunItems, mean, shared_ids, units_of
+from audits.gap.paragraph import signed
 from audits.gap.shape import Caution, ComponentGap, Matters, Measured, Repeats, Side, Spread
 from audits.gap.terms import Terms
 
@@ -40,7 +41,7 @@ def lined_up(pairs: Sequence[Pair], terms: Terms) -> tuple[list[Pair], dict[str,
 
 
 def measure(pairs: Sequence[Pair], terms: Terms, repeats_of: RepeatsOf = lambda run: ("", ())) -> Measurement:
-    pairs, dropped = lined_up(pairs, terms)
+    headline, (pairs, dropped) = pairs[0], lined_up(pairs, terms)
     a, b = pairs[-1]
     ours, theirs = a.scores(terms), b.scores(terms)
     gaps = [mean(first.scores(terms) - second.scores(terms)) for first, second in pairs[:-1]]
@@ -52,13 +53,16 @@ def measure(pairs: Sequence[Pair], terms: Terms, repeats_of: RepeatsOf = lambda 
     inconclusive = gap["low"] <= 0 <= gap["high"]
     check, examples = format_check(a, b, terms, terms.format) if terms.format else (None, [])
     warnings = [
-        *cautions.protocol_cautions(terms.protocol),
+        *_restriction(headline, len(a.ids), terms),
         *(caution for pair in pairs for caution in cautions.pair_cautions(*pair)),
         *cautions.item_cautions(
             list({run.name: run for pair in pairs for run in pair}.values()), terms, dropped
         ),
     ]
     repeats = [*_repeats("a", a, terms, repeats_of, warnings), *_repeats("b", b, terms, repeats_of, warnings)]
+    if repeats and {a.name, b.name} <= set(repeats[0]["runs"]):
+        message = "A and B are marked as repeats of one set-up, so the spread holds the gap itself."
+        warnings.append(Caution(code="repeat_differs", message=message))
     figures = Measured(
         a=_side(a, found.a),
         b=_side(b, found.b),
@@ -88,6 +92,18 @@ def matters_of(gap: Rate, size: float) -> Matters:
     return Matters(
         size=size, decision="too_small" if -size < gap["low"] and gap["high"] < size else "unsettled"
     )
+
+
+def _restriction(headline: Pair, items: int, terms: Terms) -> Iterator[Caution]:
+    """A later run that lacks some ids takes them from the headline too."""
+    ids = shared_ids(headline, common=True)
+    if len(ids) > items:
+        a, b = (run.at(ids).scores(terms) for run in headline)
+        message = (
+            f"On all {len(ids):,} ids of the first two runs, the headline gap is {signed(mean(a - b))} points. "
+            f"The ledger gives it on the {items:,} that its later runs have too."
+        )
+        yield Caution(code="headline_restricted", message=message)
 
 
 def _side(run: RunItems, score: stats.Interval) -> Side:
@@ -121,6 +137,9 @@ def _repeats(
     setup, others = repeats_of(run.name)
     names, totals = [one.name for one in terms.weights], {}
     for other in others:
+        if other.generator != run.generator:
+            message = f"{other.name} is marked as a repeat of {run.name}, but records another generator."
+            warnings.append(Caution(code="repeat_differs", message=message))
         try:
             lined = other.at(run.ids)
             totals[other.name] = [

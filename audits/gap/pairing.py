@@ -36,6 +36,7 @@ class RunItems:
     groups: list[str]
     inputs: NDArray[np.int64]
     passed: Scores
+    unjudged: NDArray[np.bool_]
     components: dict[str, Scores]
     outputs: Callable[[], Iterator[tuple[str, str]]]  # each id with its candidate
 
@@ -52,6 +53,7 @@ class RunItems:
             groups=[self.groups[place] for place in places],
             inputs=self.inputs[places],
             passed=self.passed[places],
+            unjudged=self.unjudged[places],
             components={name: scores[places] for name, scores in self.components.items()},
         )
 

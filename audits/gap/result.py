@@ -1,14 +1,17 @@
 """A comparison's one result, from its measurement, its ledger and its runs' audits."""
 
+import hashlib
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import cast
 
 from audits.gap.audited import Audited, Corrected, acceptance_between, corrected_between
+from audits.gap.cautions import protocol_cautions
 from audits.gap.measuring import Measurement
 from audits.gap.paragraph import LIMIT, paragraph_of
-from audits.gap.shape import Caution, ComparisonResult, Ledger, LedgerStep, ProtocolResult
+from audits.gap.shape import AuditUsed, Caution, ComparisonResult, Ledger, LedgerStep, ProtocolResult
 from audits.gap.terms import Terms
 
 _NOT_ONE_SCALE = "An audit corrects pass rates, and this ledger is in weighted scores."
@@ -38,7 +41,7 @@ def result_from(
     a, b = measured["a"], measured["b"]
     sides = audited(a["run"]), audited(b["run"])
     corrected = corrected_between(*sides, measured)
-    warnings = measured["warnings"] + corrected.warnings
+    warnings = [*protocol_cautions(protocol), *measured["warnings"], *corrected.warnings]
     gaps = iter(measurement["gaps"])
     ledger = Ledger(runs=list(headline), headline=next(gaps), steps=[])
     before = ledger["headline"]
@@ -78,6 +81,7 @@ def result_from(
             budget_b=protocol.budget_b,
             development_split=protocol.development_split,
             development_ids=len(protocol.development_ids),
+            development_examples=list(protocol.development_ids[:3]),
             rubric=protocol.rubric or (a["rubric"] if a["rubric"] == b["rubric"] else ""),
             sampling=protocol.sampling,
         ),
@@ -95,11 +99,15 @@ def published(result: ComparisonResult, finding: str, at: datetime, by: str | No
     return result | {"finding": finding, "published_at": at.isoformat(timespec="seconds"), "published_by": by}
 
 
-def audits_behind(result: ComparisonResult) -> set[str]:
+def fingerprint(result: ComparisonResult) -> str:
+    return hashlib.sha256(json.dumps(result).encode()).hexdigest()
+
+
+def audits_behind(result: ComparisonResult) -> dict[str, AuditUsed]:
     used = [*result["corrected_from"], *(one for step in result["ledger"]["steps"] for one in step["audits"])]
     if result["acceptance"]:
         used.append(result["acceptance"]["reading"])
-    return {one["audit"] for one in used}
+    return {one["audit"]: one for one in used}
 
 
 def _ledger_cautions(ledger: Ledger) -> Iterator[Caution]:

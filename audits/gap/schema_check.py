@@ -12,8 +12,8 @@ from referencing.jsonschema import specification_with
 
 from audits.errors import Refused
 from audits.gap.schema_limits import MAX_UNROLLED, TooMuch, bounded, budget, unrolled
+from audits.gap.tolerant_json import UNCHECKED
 
-UNCHECKED = "could not be checked"
 _PROBES: tuple[Any, ...] = (None, True, 0, "", [], {})
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from audits.figures.caveats import CAVEATS
 from audits.figures.words import counted, percent, span
-from audits.gap.paragraph import THESE_ITEMS, acceptance_sentence, gap_words, signed
+from audits.gap.pairing import some
+from audits.gap.paragraph import THESE_ITEMS, acceptance_sentence, caveat_sentences, gap_words, signed
 from audits.gap.shape import ComparisonResult, LedgerStep
 from audits.gap.terms import ADJUSTMENT_KINDS, COMPONENT_KINDS
 
@@ -28,6 +28,7 @@ def sections_of(result: ComparisonResult) -> dict[str, Section]:
     return {
         "ledger": _ledger(result),
         "audits": _audits(result),
+        "acceptance": _acceptance(result),
         "components": _components(result),
         "repeats": _repeats(result),
         "format": _format(result),
@@ -59,7 +60,7 @@ def _ledger(result: ComparisonResult) -> Section:
 
 
 def _audits(result: ComparisonResult) -> Section:
-    gap, used, acceptance = result["corrected_gap"], result["corrected_from"], result["acceptance"]
+    gap, used = result["corrected_gap"], result["corrected_from"]
     rows = [
         [
             *(f"{letter}: {one['audit']}", f"{one['read']:,}", percent(one["reported"])),
@@ -67,19 +68,21 @@ def _audits(result: ComparisonResult) -> Section:
         ]
         for letter, one in zip("AB", used, strict=False)
     ]
-    codes = dict.fromkeys(code for one in used for code in one["caveats"])
     headline = result["why_not_corrected"]
     if gap:
         headline = (
             f"The gap in pass rates is {gap_words(gap)}, {THESE_ITEMS}: the interval covers the audits' "
             "sampling, and not what other items would have shown."
         )
-    after = [f"{code}: {CAVEATS[code]}" for code in codes] + (
-        [acceptance_sentence(acceptance)] if acceptance else []
-    )
-    return Section(
-        "The corrected gap", [headline], ["Audit", "Read", "Reported", "Corrected (95%)"], rows, after
-    )
+    header = ["Audit", "Read", "Reported", "Corrected (95%)"]
+    return Section("The corrected gap", [headline], header, rows, caveat_sentences(used))
+
+
+def _acceptance(result: ComparisonResult) -> Section:
+    title = "The loser's failures, read alone"
+    if (found := result["acceptance"]) is None:
+        return Section(title)
+    return Section(title, [acceptance_sentence(found)], after=caveat_sentences([found["reading"]]))
 
 
 def _components(result: ComparisonResult) -> Section:
@@ -151,6 +154,8 @@ def _format(result: ComparisonResult) -> Section:
         f"If every output that needs only its code fence or leading sentence stripped then {assumed}, the gap "
         f"would go from {signed(result['gap']['estimate'])} to {signed(check['gap'])} points."
     ]
+    if not result["weighted"]:
+        before.append("That is the most that each run could gain: nothing here checks what an output says.")
     if not a["stripped"] + b["stripped"]:
         before = ["No failure needs only its code fence or leading sentence stripped, so the gap would stay."]
     after = [
@@ -162,6 +167,9 @@ def _format(result: ComparisonResult) -> Section:
 def _protocol(result: ComparisonResult) -> Section:
     protocol, a, b = result["protocol"], result["a"], result["b"]
     ids = counted(protocol["development_ids"], "id") if protocol["development_ids"] else ""
+    if ids:
+        scored = any(caution["code"] == "development_ids_scored" for caution in result["warnings"])
+        ids += f" such as {some(protocol['development_examples'])}{'' if scored else ', of which none is scored'}"
     rows = [
         ["Model A", a["generator"]],
         ["Model B", b["generator"]],

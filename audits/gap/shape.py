@@ -134,6 +134,7 @@ class ProtocolResult(TypedDict):
     budget_b: str
     development_split: str
     development_ids: int
+    development_examples: list[str]  # so that a list that was misread shows
     rubric: str
     sampling: str
 

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 
 from audits.errors import Refused
+from audits.formats.json_values import check_storable, parse_json
 
 DEFAULT_SEED = "handaudit"
 COMPONENT_KINDS = ("computed", "judged")
@@ -18,6 +19,7 @@ ADJUSTMENT_KINDS = {
 }
 MOST_ID_CHARACTERS = 1_000_000
 
+_HEADER_WITHIN = 10
 _ID = re.compile(r"""\s*"((?:[^"]|"")*)"|[^,;\t]+""")
 
 
@@ -115,18 +117,32 @@ def ids_in(text: str) -> tuple[str, ...]:
         raise Refused(f"The development ids are past the limit of {MOST_ID_CHARACTERS:,} characters.")
     text = text.strip()
     if text.startswith("[") and text.endswith("]"):
-        text = " ".join(text[1:-1].splitlines())
-    rows = [row for line in text.splitlines() if (row := _cells(line))]
+        return _listed(text)
+    lines = (line for line in text.splitlines() if not line.startswith("```"))
+    rows = [row for line in lines if (row := _cells(line))]
     if text.startswith("{") or (len(rows) > 1 and any(len(row) > 1 for row in rows)):
         raise Refused("The development ids have several columns. Give the ids alone, one on each line.")
     ids = [id for row in rows for id in row]
-    return tuple(dict.fromkeys(ids[1:] if len(rows) > 1 and ids[0].lower() == "id" else ids))
+    # A column's header, and any title above it.
+    header = next((place for place, id in enumerate(ids[:_HEADER_WITHIN]) if id.lower() == "id"), -1)
+    return tuple(dict.fromkeys(ids[header + 1 :]))
 
 
 def ids_text(ids: tuple[str, ...]) -> str:
     """What `ids_in` reads back."""
     plain = re.compile(r'[^\[{,;\t"][^,;\t"]*')
     return "\n".join(id if plain.fullmatch(id) else '"' + id.replace('"', '""') + '"' for id in ids)
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    try:
+        ids = parse_json(text)
+        check_storable(ids, "an id")
+    except Refused as error:
+        raise Refused(f"The development ids look like a JSON list, but: {error}.") from None
+    if not all(type(id) in (str, int) for id in ids):
+        raise Refused("The development ids hold more than ids. Give the ids alone, one on each line.")
+    return tuple(dict.fromkeys(filter(None, (str(id).strip() for id in ids))))
 
 
 def _cells(line: str) -> list[str]:

@@ -11,6 +11,7 @@ from audits.errors import Refused
 Outcome = Literal["as_is", "stripped", "mismatch", "unparsed"]
 
 FENCE, SENTENCE = "code fence", "leading sentence"
+UNCHECKED = "could not be checked"
 MAX_SCHEMA = 200_000  # characters
 MAX_SENTENCE = 300
 MAX_NESTING = 100

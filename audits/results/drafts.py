@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from audits.gap import measuring
@@ -10,7 +10,7 @@ from audits.gap.measuring import Measurement, Pair
 from audits.gap.pairing import RunItems, differences
 from audits.gap.result import Step, result_from
 from audits.gap.shape import ComparisonResult
-from audits.gap.terms import Terms, dump_terms, load_terms
+from audits.gap.terms import Protocol, Terms, dump_terms, load_terms
 from audits.models import Adjustment, Comparison, Run
 from audits.results.scored import audited, repeats_of, run_items
 
@@ -38,9 +38,11 @@ class Draft:
     def key(self) -> str:
         """Of all that a measurement depends on. Runs never change."""
         repeats = [(setup, [run.pk for run in runs]) for setup, runs in map(repeats_of, self.pairs[-1])]
+        # Of the protocol, only the ids are held against the items.
+        terms = replace(self.terms, protocol=Protocol(development_ids=self.terms.protocol.development_ids))
         pairs = [(a.pk, b.pk) for a, b in self.pairs]
         return hashlib.sha256(
-            ascii((measuring.VERSION, dump_terms(self.terms), pairs, repeats)).encode()
+            ascii((measuring.VERSION, dump_terms(terms), pairs, repeats)).encode()
         ).hexdigest()
 
 

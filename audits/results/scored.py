@@ -8,17 +8,21 @@ import numpy as np
 from django.db.models import QuerySet
 
 from audits.figures.shape import Result
+from audits.figures.words import STATUS_WORDS
 from audits.gap.audited import Audited
 from audits.gap.pairing import RunItems
-from audits.models import Run, Verdict
+from audits.gap.result import audits_behind
+from audits.gap.shape import ComparisonResult
+from audits.models import Audit, Run, Verdict
 from audits.results.result import result_of
 
 ITEMS_SEARCHED = 2_000  # for the names of components
 MOST_COMPONENTS = 50
+_CODES = {verdict: code for code, verdict in enumerate(Verdict.values)}
 
 
 def run_items(run: Run, components: Collection[str]) -> RunItems:
-    ids, groups, inputs, passed = [], [], [], []
+    ids, groups, inputs, verdicts = [], [], [], []
     scores: dict[str, list[float]] = {name: [] for name in components}
     items = run.items.order_by("pk")
     for id, group, input, verdict, text in items.values_list(
@@ -27,7 +31,7 @@ def run_items(run: Run, components: Collection[str]) -> RunItems:
         ids.append(id)
         groups.append(group)
         inputs.append(hash(input.strip()) if input.strip() else 0)
-        passed.append(verdict == Verdict.PASS)
+        verdicts.append(_CODES[verdict])
         own = json.loads(text) if text and scores else {}
         for name, column in scores.items():
             column.append(own.get(name, math.nan))
@@ -38,7 +42,8 @@ def run_items(run: Run, components: Collection[str]) -> RunItems:
     return RunItems(
         *(str(run), run.generator, run.judge, run.rubric, run.digest, ids, groups),
         inputs=np.array(inputs, dtype=np.int64),
-        passed=np.array(passed, dtype=np.float64),
+        passed=(np.array(verdicts) == _CODES[Verdict.PASS]).astype(np.float64),
+        unjudged=np.array(verdicts) == _CODES[Verdict.ERROR],
         components={name: np.array(column, dtype=np.float64) for name, column in scores.items()},
         outputs=outputs,
     )
@@ -59,11 +64,29 @@ def repeats_of(run: Run) -> tuple[str, QuerySet[Run]]:
 
 
 def audited(run: Run) -> Audited:
-    return Audited(
-        str(run), _latest_reportable(run, acceptance=False), _latest_reportable(run, acceptance=True)
-    )
+    audit, latest = _latest_reportable(run, acceptance=False)
+    why = f" ({latest['name']} is {STATUS_WORDS[latest['status']].lower()})" if latest else ""
+    return Audited(str(run), audit, _latest_reportable(run, acceptance=True)[0], why)
 
 
-def _latest_reportable(run: Run, *, acceptance: bool) -> Result | None:
-    results = map(result_of, run.audits.filter(acceptance=acceptance, abandoned_at=None).order_by("-pk"))
-    return next((result for result in results if result["status"] == "reportable"), None)
+def _latest_reportable(run: Run, *, acceptance: bool) -> tuple[Result | None, Result | None]:
+    """And failing that, the latest."""
+    latest = None
+    for audit in run.audits.filter(acceptance=acceptance, abandoned_at=None).order_by("-pk"):
+        if (result := result_of(audit))["status"] == "reportable":
+            return result, None
+        latest = latest or result
+    return None, latest
+
+
+def since_publishing(result: ComparisonResult) -> list[str]:
+    """What has become of the audits that a frozen result quotes."""
+    quoted, sentences = audits_behind(result), []
+    for audit in Audit.objects.filter(name__in=quoted).order_by("pk"):
+        now = result_of(audit)
+        if now["status"] != "reportable":
+            replaced = f", and replaced by {audit.replaced_by}" if audit.replaced_by else ""
+            sentences.append(f"{audit} is now {STATUS_WORDS[now['status']].lower()}{replaced}.")
+        elif now["corrected"] != quoted[audit.name]["corrected"]:
+            sentences.append(f"The corrected rate of {audit} has changed.")
+    return sentences

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from audits.errors import Refused
 from audits.figures.design import Design
-from audits.models import Audit, Comparison, User
+from audits.models import Assignment, Audit, Comparison, Role, User
 from audits.results.drafts import draft_of
 from audits.services.comparisons import Tell
-from audits.services.gaps import comparison_result, require_draft
+from audits.services.gaps import comparison_result, require_draft, require_whole_runs
 from audits.services.paired_audits import audits_pair, failures_reading
 from audits.services.plans import Plan
+from audits.services.sightings import verdicts_seen
 
 
 def both_audited(
@@ -24,11 +25,8 @@ def both_audited(
 ) -> tuple[Audit, Audit]:
     require_draft(comparison)
     a, b = draft_of(comparison).pairs[-1]
-    if not {str(a), str(b)}.isdisjoint(comparison_result(comparison)["dropped"]):
-        raise Refused(
-            "An audit estimates its whole run, and here some ids were dropped, so the two would give no corrected "
-            "gap. Import runs that hold the same ids."
-        )
+    require_whole_runs(comparison)
+    _require_none_open(round__audit__run__in=[a, b], round__twin__isnull=False)
     return audits_pair(a, b, Plan(comparison.name, design, auditors, overlap, seed), by, tell)
 
 
@@ -46,7 +44,20 @@ def losers_failures_read(
     a, b = draft_of(comparison).pairs[-1]
     if not (gap := comparison_result(comparison)["gap"]["estimate"]):
         raise Refused("The two runs are level, so neither is losing. Audit both.")
-    name = f"{comparison.name} failures of {'B' if gap > 0 else 'A'}"
-    return failures_reading(
-        b if gap > 0 else a, name, size, auditors, overlap=overlap, seed=seed, by=by, tell=tell
-    )
+    loser = b if gap > 0 else a
+    _require_none_open(round__audit__run=loser, round__audit__acceptance=True)
+    name = f"{comparison.name[:80]} acceptance"
+    audit = failures_reading(loser, name, size, auditors, overlap=overlap, seed=seed, by=by, tell=tell)
+    # Whoever can open the comparison knows that all of these failed.
+    for user in auditors:
+        if loser.suite.roles_of(user) & {Role.LEAD, Role.ADMIN}:
+            theirs = user.assignments.filter(round__audit=audit)
+            verdicts_seen(user, theirs.values_list("sampled__item_id", flat=True))
+    return audit
+
+
+def _require_none_open(**where: object) -> None:
+    if work := Assignment.objects.filter(state=Assignment.State.OPEN, **where).order_by("round_id").first():
+        raise Refused(
+            f"{work.round.audit} is still being read. Finish or abandon it before planning another."
+        )

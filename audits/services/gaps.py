@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from audits.errors import Conflict, Refused
 from audits.gap.measuring import Measurement
-from audits.gap.result import published
+from audits.gap.result import fingerprint, published
 from audits.gap.shape import ComparisonResult
 from audits.gap.terms import ADJUSTMENT_KINDS, DEFAULT_SEED, Protocol, Terms, dump_terms
 from audits.models import Adjustment, Comparison, Repeat, Run, Suite, User
@@ -46,8 +46,19 @@ def require_draft(comparison: Comparison) -> None:
         raise Refused(f"{comparison.name} is published, and cannot be changed. Start another comparison.")
 
 
+def require_whole_runs(comparison: Comparison) -> None:
+    if not set(map(str, draft_of(comparison).pairs[-1])).isdisjoint(comparison_result(comparison)["dropped"]):
+        raise Refused(
+            "An audit estimates its whole run, and here some ids were dropped, so the two would give no corrected "
+            "gap. Import runs that hold the same ids."
+        )
+
+
 def comparison_revise(comparison: Comparison, terms: Terms) -> None:
     old = draft_of(comparison)
+    scales = [(one.shares, [w.out_of for w in one.weights if w.weight]) for one in (old.terms, terms)]
+    if scales[0] != scales[1] and any(one.typed is not None for one in old.adjustments):
+        raise Refused("The ledger has a typed gap, which other weights would not change. Remove that first.")
     _save(comparison, old, replace(old, terms=_checked(terms)))
 
 
@@ -74,11 +85,17 @@ def adjustment_add(
         step.a, step.b = pair = a or last[0], b or last[1]
         _same_suite(comparison.a.suite, pair)
         _check_pair(old, kind, pair)
+        if kind == "hand_audit":
+            require_whole_runs(comparison)
     elif a or b:
         raise Refused("Give either the runs behind the adjustment or a typed gap, not both.")
     elif not -1 <= typed <= 1:
         raise Refused(f"A gap is between -1 and 1, such as -0.06 where B leads by 6 points, not {typed:g}.")
     step.typed = typed
+    if typed is not None and [(s.kind, s.note, s.typed) for s in old.adjustments[-1:]] == [
+        (kind, step.note, typed)
+    ]:
+        return  # It was sent twice.
     _save(comparison, old, replace(old, adjustments=(*old.adjustments, step)))
 
 
@@ -106,8 +123,13 @@ def measurement_for(comparison: Comparison, draft: Draft) -> Measurement:
     return measurement
 
 
-def comparison_publish(comparison: Comparison, finding: str, by: User | None = None) -> ComparisonResult:
-    """Freeze the result. Repeating it, with the same finding or none, changes nothing."""
+def comparison_publish(
+    comparison: Comparison, finding: str, by: User | None = None, seen: str = ""
+) -> ComparisonResult:
+    """Freeze the result. Repeating it, with the same finding or none, changes nothing.
+
+    `seen` is the fingerprint of the result that the finding was written about.
+    """
     finding = checked_text(finding, "The finding", FINDING_LIMIT)
     draft = draft_of(comparison)
     if comparison.published:
@@ -116,6 +138,8 @@ def comparison_publish(comparison: Comparison, finding: str, by: User | None = N
             return result
     require_draft(comparison)
     result = draft_result(draft, measurement_for(comparison, draft))
+    if seen and seen != fingerprint(result):
+        raise Refused("The comparison has changed since you opened it. Read it as it is now, then publish.")
     for number, step in enumerate(result["ledger"]["steps"], 1):
         if step["after"] is None:
             raise Refused(
@@ -175,7 +199,7 @@ def _check_pair(old: Draft, kind: str, pair: tuple[Run, Run]) -> None:
 def _save(comparison: Comparison, old: Draft, new: Draft) -> None:
     require_draft(comparison)
     # Slow, so before the lock.
-    measured = _measured(new)
+    measured = {} if new.key() == comparison.measured_from else _measured(new)
     with _holding(new), _unchanged(comparison, old):
         comparison.adjustments.exclude(pk__in=[one.pk for one in new.adjustments if one.pk]).delete()
         Adjustment.objects.bulk_create([one for one in new.adjustments if not one.pk])

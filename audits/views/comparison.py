@@ -17,15 +17,15 @@ from audits.errors import Refused
 from audits.figures.design import Design
 from audits.gap import paragraph
 from audits.gap.markdown import markdown_of
+from audits.gap.result import fingerprint
 from audits.gap.sections import sections_of
 from audits.models import Audit, Comparison, Role
 from audits.results.drafts import Draft, draft_of
-from audits.results.scored import component_names
+from audits.results.scored import component_names, since_publishing
 from audits.services import gap_audits, gaps
 from audits.views import comparison_forms as own
 from audits.views.access import Request, View, authorise, download, form_page, status_of
 from audits.views.comparisons import open_runs
-from audits.views.forms import FindingForm
 from audits.views.waterfall import waterfall_of
 
 _ROLES = {"audits": Role.ADMIN, "publish": Role.LEAD}
@@ -99,7 +99,7 @@ def _form_makers(request: Request, draft: Draft) -> dict[str, Callable[[Any], fo
         "components": lambda data: own.WeightsForm(terms, component_names(*last), data),
         "format": lambda data: own.FormatForm(terms, component_names(*last), data),
         "protocol": lambda data: own.ProtocolForm(terms, data),
-        "publish": FindingForm,
+        "publish": own.PublishForm,
         "delete": forms.Form,
     }
 
@@ -123,7 +123,7 @@ def _apply(request: Request, found: Comparison, draft: Draft, part: str, form: f
             messages.success(request, "Both samples are drawn, and shuffled into one queue.")
         return redirect("comparison", found.pk)
     elif part == "publish":
-        gaps.comparison_publish(found, asked["finding"], user)
+        gaps.comparison_publish(found, asked["finding"], user, asked["seen"])
         messages.success(request, "The comparison is published, and will not change.")
         return redirect("comparison", found.pk)
     else:
@@ -155,7 +155,10 @@ def _page(request: Request, found: Comparison, refused: dict[str, forms.Form]) -
         "waterfall": waterfall_of(result, [one.pk for one in draft.adjustments]),
         "sides": [("A", result["a"]), ("B", result["b"])],
         "measure": paragraph.measure_of(result),
-        "verdict": f"{paragraph.verdict_sentence(result)} {paragraph.matters_sentence(result)}",
+        "verdict": paragraph.verdict_of(result),
+        "corrected": paragraph.corrected_sentence(result),
+        "seen": fingerprint(result),
+        "since": [] if editable else since_publishing(result),
         "method": paragraph.method_sentence(result),
         "audits": audits.order_by("-pk")[:8],
     }

@@ -1,11 +1,13 @@
 """The forms of a comparison. Gaps are typed in points."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from django import forms
 
+from audits.errors import Refused
 from audits.gap.terms import (
     ADJUSTMENT_KINDS,
     COMPONENT_KINDS,
@@ -20,7 +22,7 @@ from audits.gap.terms import (
 from audits.models import Run
 from audits.services.gaps import TEXT_LIMIT
 from audits.services.guards import checked_text
-from audits.views.forms import AuditorsForm, count_field, text_area
+from audits.views.forms import AuditorsForm, FindingForm, count_field, text_area
 
 SCHEMA_LIMIT = 100_000
 
@@ -100,6 +102,10 @@ class WeightsForm(TermsForm):
         super().__init__(data, initial={"missing_as_zero": terms.missing_as_zero})
         now = {one.name: one for one in terms.weights}
         self.names = list(dict.fromkeys([*offered, *now]))
+        # The runs, and with them the order of the rows, may have changed since the page was drawn.
+        self.fields["layout"] = forms.CharField(
+            widget=forms.HiddenInput, initial=self._layout(), required=False
+        )
         for place, name in enumerate(self.names):
             one = now.get(name)
             fields = {
@@ -113,6 +119,9 @@ class WeightsForm(TermsForm):
                 field.widget.attrs["aria-label"] = f"{field.label} of {name}"
                 self.fields[f"{key}-{place}"] = field
 
+    def _layout(self) -> str:
+        return hashlib.sha256(ascii(self.names).encode()).hexdigest()
+
     def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [
             (name, [self[f"{key}-{place}"] for key in ("weight", "kind", "full")])
@@ -120,6 +129,12 @@ class WeightsForm(TermsForm):
         ]
 
     def changes(self) -> dict[str, Any]:
+        if self.cleaned_data["layout"] not in ("", self._layout()):
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["layout"] = self._layout()
+            raise Refused(
+                "The components have changed since you opened the page. Check each row, and save again."
+            )
         weights = []
         for name, fields in self.rows():
             weight, kind, full = (self.cleaned_data[field.name] for field in fields)
@@ -137,7 +152,7 @@ class FormatForm(TermsForm):
         choices = [(name, name) for name in terms.shares or dict.fromkeys(named)]
         self.fields["component"] = forms.ChoiceField(
             label="What scores the format",
-            choices=choices if terms.weights else [("", "The verdict"), *choices],
+            choices=[("", "Choose…" if terms.weights else "The verdict"), *choices],
             required=False,
         )
         self.order_fields(["component"])
@@ -195,6 +210,10 @@ class AdjustmentForm(forms.Form):
 class ReadingForm(AuditorsForm):
     size = count_field("Items to read", 1, initial=100, help_text="From each run, or of the failures.")
     overlap = count_field("Overlap", required=False, help_text="Blank: 15, or none with one auditor.")
+
+
+class PublishForm(FindingForm):
+    seen = forms.CharField(required=False)
 
 
 class RemovalForm(forms.Form):

@@ -60,9 +60,10 @@ def test_a_lead_takes_a_headline_gap_to_a_published_one(visit, cast, tmp_path, c
     fill(page, "Add an adjustment", "Add to the ledger", step)
     budgets = {"Adaptation budget of A": "10 revisions", "Adaptation budget of B": "10 revisions"}
     fill(page, "Record the protocol", "Save the protocol", budgets)
-    fill(page, "Set the smallest gap that matters", "Save", {"Smallest gap that matters, in points": "2"})
     page.get_by_label("Finding and next step").fill("B leads, by a third less than the headline.")
+    fill(page, "Set the smallest gap that matters", "Save", {"Smallest gap that matters, in points": "2"})
     follow(page, "Publish the comparison")
+    expect(page.locator(".finding")).to_contain_text("a third less")
     check(page, "The headline gap was −9.2 points, and the ledger takes it to −6.0")
     expect(page.locator("main form")).to_have_count(0)
 

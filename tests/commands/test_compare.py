@@ -50,6 +50,10 @@ def test_a_kept_comparison_from_its_weights_to_its_published_report(handaudit, t
     handaudit(
         "compare", "--name", "launch", "--development-ids", "dev.txt", "--budget-a", "3", "--budget-b", "3"
     )
+    (tmp_path / "schema.json").write_text('{"required": ["n"]}')
+    handaudit("compare", "--name", "launch", "--format-component", "schema", "--schema", "schema.json")
+    again = handaudit("compare", "--name", "launch", "--format-check", *weights[:4], "--json").json()
+    assert again["format_check"]["schema_given"]
     adjust = ["comparison", "adjust", "launch", "--kind"]
     said = handaudit(*adjust, "prompt-equalised", "--a", "suite/a-prompt", "--b", "suite/b-prompt").out
     assert "from −9.2 to −7.5" in said
@@ -59,7 +63,7 @@ def test_a_kept_comparison_from_its_weights_to_its_published_report(handaudit, t
     handaudit("run", "repeats", "tuned", "suite/a-prompt", "suite/a-rubric")
     handaudit("comparison", "publish", "launch", "--finding", "B leads.")
     found = handaudit("compare", "--name", "launch", "--json").json()
-    assert [caution["code"] for caution in found["warnings"]] == ["development_ids_scored"]
+    assert [caution["code"] for caution in found["warnings"]] == ["development_ids_scored", "repeat_differs"]
     assert [row["kind"] for row in found["components"]] == ["judged", "computed"]
     assert (found["finding"], found["repeats"][0]["setup"]) == ("B leads.", "tuned")
     assert "is published" in handaudit("compare", "--name", "launch", "--seed", "x", status=2).err

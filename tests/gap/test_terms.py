@@ -41,6 +41,9 @@ def test_terms_survive_storage():
         "q1\nq 2\n",
         "ID\r\n\r\n q1 \r\nq 2\r\nq1",
         "q1, q 2",
+        "Dev split\n\nid\nq1\nq 2",
+        "```\nq1\nq 2\n```",
+        '["\\u00711", "q 2"]',
         "q1;q 2",
         '["q1", "q 2"]',
         '[\n "q1",\n "q 2"\n]',
@@ -51,9 +54,9 @@ def test_ids_as_people_paste_them(text):
     assert ids_in(text) == ("q1", "q 2")
 
 
-@pytest.mark.parametrize("text", ["id,input\nq1,Why?", '{"id": "q1"}'])
+@pytest.mark.parametrize("text", ["id,input\nq1,Why?", '{"id": "q1"}', '[{"id": "q1"}]', "['q1']"])
 def test_a_table_is_not_taken_for_ids(text):
-    with pytest.raises(Refused, match="ids alone"):
+    with pytest.raises(Refused, match=r"ids alone|look like a JSON list"):
         ids_in(text)
 
 

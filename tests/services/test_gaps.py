@@ -5,11 +5,12 @@ import pytest
 
 from audits.errors import Refused
 from audits.figures.design import Design
+from audits.gap import format_check
 from audits.gap.markdown import markdown_of
 from audits.gap.terms import FormatTerms, Protocol, Terms, Weight
-from audits.models import Comparison, Item
+from audits.models import Comparison, Item, VerdictSighting
 from audits.results.drafts import differing_items, draft_of
-from audits.services import gap_audits, gaps, runs
+from audits.services import gap_audits, gaps, members, runs
 from tests.cast import answer_all, as_the_judge, plan_audit
 from tests.comparing import WEIGHTS, result_of, run_of, scored_items, story_runs, two_runs, verdict_items
 
@@ -225,7 +226,7 @@ def test_the_corrected_gap_waits_for_both_audits_and_then_ends_the_ledger(compar
     ours, theirs = gap_audits.both_audited(comparison, Design(size=100), [cast.first])
     answer_all(ours)
     assert gaps.comparison_result(comparison)["corrected_gap"] is None
-    with pytest.raises(Refused, match="no reportable audit of suite/b"):
+    with pytest.raises(Refused, match=r"no reportable audit of suite/b \(a against b B is provisional"):
         gaps.comparison_publish(comparison, "")
     answer_all(theirs, lambda item: "correct" if 40 <= int(item.source_id[1:]) < 57 else as_the_judge(item))
     result = gaps.comparison_result(comparison)
@@ -233,6 +234,68 @@ def test_the_corrected_gap_waits_for_both_audits_and_then_ends_the_ledger(compar
     assert ledger(comparison) == pytest.approx([0.2, 0.03])
     assert (result["gap"]["estimate"], result["inconclusive"]) == (pytest.approx(0.2), False)
     assert "on these items only" in result["paragraph"]
+
+
+def test_the_verdict_says_where_the_ledger_goes_beyond_it(pair):
+    made = gaps.comparison_create(*pair, Terms(matters=0.05))
+    for _ in range(2):
+        gaps.adjustment_add(made, "other", typed=-0.03)
+    assert ledger(made) == pytest.approx([0.2, -0.03])
+    assert (
+        "at least 5 points. But the ledger ends at a typed −3.0" in gaps.comparison_result(made)["paragraph"]
+    )
+    with pytest.raises(Refused, match="typed gap"):
+        gaps.comparison_revise(made, Terms(weights=WEIGHTS))
+
+
+def test_a_step_that_drops_ids_says_what_the_headline_was_and_takes_no_hand_audit(pair, tmp_path):
+    made = gaps.comparison_create(*pair, Terms(common=True))
+    gaps.adjustment_add(made, "other", b=run_of(tmp_path, "part", verdict_items("1" * 100)[70:]))
+    assert (
+        "On all 100 ids of the first two runs, the headline gap is +20.0"
+        in gaps.comparison_result(made)["paragraph"]
+    )
+    with pytest.raises(Refused, match="ids were dropped"):
+        gaps.adjustment_add(made, "hand_audit")
+
+
+def test_missing_verdicts_and_repeats_of_another_model_are_warned_of(pair, tmp_path, cast):
+    broken = run_of(tmp_path, "broken", verdict_items(["1"] * 70 + ["error"] * 30))
+    gaps.repeats_mark(cast.suite, "mixed", [pair[0], broken])
+    found = warnings(result_of(pair[0], broken))
+    assert "30 items of suite/broken" in found["judge_errors"]
+    assert "the spread holds the gap itself" in found["repeat_differs"]
+
+
+def test_words_of_the_protocol_are_saved_without_reading_the_items_again(comparison, monkeypatch):
+    monkeypatch.setattr(gaps, "measurement_of", None)
+    gaps.comparison_revise(comparison, Terms(protocol=Protocol("1", "2")))
+    assert list(warnings(gaps.comparison_result(comparison))) == ["budgets_differ"]
+
+
+def test_a_schema_that_cannot_be_checked_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(format_check, "MOST_UNCHECKED", 2)
+    slow = run_of(tmp_path, "a", verdict_items("000", candidate=f'["{"a" * 60}!"]'))
+    with pytest.raises(Refused, match="too costly"):
+        result_of(
+            slow,
+            run_of(tmp_path, "b", "111"),
+            format=FormatTerms(schema='{"items": {"pattern": "^(a|aa)+$"}}'),
+        )
+
+
+def test_no_second_reading_is_planned_while_one_is_open_and_a_lead_who_reads_failures_has_seen_them(
+    comparison, cast
+):
+    members.roles_grant(cast.suite, cast.lead, ["auditor"])
+    for plan in (
+        lambda: gap_audits.losers_failures_read(comparison, 10, [cast.lead, cast.first], overlap=0),
+        lambda: gap_audits.both_audited(comparison, Design(size=10), [cast.first]),
+    ):
+        plan()
+        with pytest.raises(Refused, match="still being read"):
+            plan()
+    assert list(VerdictSighting.objects.values_list("user", "item__verdict")) == [(cast.lead.pk, "fail")] * 5
 
 
 def test_audits_with_one_seed_are_warned_of(pair, comparison, cast):

@@ -4,6 +4,7 @@ from audits.figures.design import Design
 from audits.gap.terms import FormatTerms, Terms
 from audits.models import Audit, Comparison, VerdictSighting
 from audits.services import gaps, members
+from audits.services.rounds import audit_abandon
 from audits.views.waterfall import waterfall_of
 from tests.api.calls import Caller
 from tests.cast import answer, answer_all, assignments_of, plan_audit
@@ -56,6 +57,38 @@ def test_a_refused_change_keeps_what_was_typed(tmp_path, cast):
     assert page.row("schema")[:6] == ["computed", "25.0%", "100.0%", "50.0%", "+50.0", "+12.5"]
     page = change(cast.lead, comparison, "format", schema="{not json")
     assert (page.status, page.fields()["schema"]) == (422, "{not json")
+
+
+def test_what_is_published_is_what_the_lead_saw(comparison, cast):
+    seen = visit(cast.lead, "comparison", comparison).fields() | {"finding": "A leads by 20."}
+    gaps.adjustment_add(comparison, "other", typed=-0.3)
+    page = submit(cast.lead, "change-comparison", comparison, "publish", **seen)
+    assert ("has changed since you opened it" in page, page.fields()["finding"]) == (True, "A leads by 20.")
+    assert "is published" in change(cast.lead, comparison, "publish", finding="B leads.")
+    assert "not saved: A leads by 20." in submit(
+        cast.lead, "change-comparison", comparison, "publish", **seen
+    )
+
+
+def test_a_published_comparison_says_what_became_of_its_audits(pair, comparison, cast):
+    audits = [plan_audit(run, [cast.first], name=f"of {run.name}", seed=run.name) for run in pair]
+    for audit in audits:
+        answer_all(audit)
+    gaps.comparison_publish(comparison, "")
+    assert "Since this was published" not in visit(cast.lead, "comparison", comparison)
+    answer(assignments_of(audits[0], sampled__item__verdict="fail")[0], "correct")
+    audit_abandon(audits[1])
+    assert "rate of of a has changed. of b is now abandoned." in visit(cast.lead, "comparison", comparison)
+
+
+def test_weights_from_a_page_with_other_rows_are_not_saved(tmp_path, cast):
+    runs = [run_of(tmp_path, name, scored_items(0.5, size, size=20)) for name, size in [("a", 20), ("b", 10)]]
+    comparison = gaps.comparison_create(*runs, Terms())
+    page = change(cast.lead, comparison, "components", layout="of another page", **{"weight-0": "1"})
+    assert "Check each row" in page
+    assert "weighted score" in submit(
+        cast.lead, "change-comparison", comparison, "components", **page.fields()
+    )
 
 
 def test_who_may_do_what(comparison, cast):

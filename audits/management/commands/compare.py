@@ -13,6 +13,7 @@ from audits.gap.terms import MOST_ID_CHARACTERS, FormatTerms, Terms, Weight, ids
 from audits.management.base import AsJson, Encoding, ProductCommand
 from audits.models import Comparison
 from audits.results.drafts import differing_items, draft_of, draft_result, measurement_of
+from audits.results.scored import since_publishing
 from audits.services import gaps
 from audits.services.guards import checked_name, one_line
 from audits.services.lookup import comparison_named, run_named
@@ -80,9 +81,11 @@ class Command(ProductCommand):
             with located(development_ids):
                 protocol["development_ids"] = ids_in(_text_of(development_ids, encoding))
         given: dict[str, Any] = {"seed": seed, "matters": matters, "common": common or None}
-        given |= {"missing_as_zero": missing_as_zero or None, "weights": _weights(weight, judged)}
+        given |= {"missing_as_zero": missing_as_zero or None, "weights": _weights(before, weight, judged)}
         if format_check or format_component or schema:
-            given["format"] = FormatTerms(format_component, _text_of(schema, encoding) if schema else "")
+            kept = before.format or FormatTerms()
+            text = _text_of(schema, encoding) if schema else kept.schema
+            given["format"] = FormatTerms(format_component or kept.component, text)
         terms = replace(before, **_set(given), protocol=replace(before.protocol, **_set(protocol)))
 
         if saved is None:
@@ -98,6 +101,8 @@ class Command(ProductCommand):
         measurement = gaps.measurement_for(saved, draft) if saved else measurement_of(draft)
         result = gaps.comparison_result(saved) if saved else draft_result(draft, measurement)
         self._say_aside([caution["message"] for caution in result["warnings"]], measurement["examples"])
+        for sentence in since_publishing(result) if result["published_at"] else ():
+            self.note(f"Since this was published: {sentence}")
         if as_json:
             self.say_json(result)
         else:
@@ -125,20 +130,24 @@ def _saved(name: str | None, a: str | None, b: str | None) -> Comparison | None:
     return saved
 
 
-def _weights(given: list[str] | None, judged: list[str] | None) -> tuple[Weight, ...] | None:
-    marked, weights = set(judged or []), []
-    for text in given or []:
-        name, _, figures = (part.strip() for part in text.rpartition("="))
-        try:
-            weight, *full = map(float, figures.split("/", 1))
-        except ValueError:
-            name = ""
-        if not name:
-            raise Refused(f"--weight takes COMPONENT=WEIGHT, such as schema=0.2, not {text!r}.")
-        weights.append(Weight(name, weight, "judged" if name in marked else "computed", *full))
-    if unknown := marked - {one.name for one in weights}:
+def _weights(before: Terms, given: list[str] | None, judged: list[str] | None) -> tuple[Weight, ...]:
+    """Each option replaces its own list, and leaves the other as it was kept."""
+    weights = [_weight(text) for text in given] if given else before.weights
+    if unknown := set(judged or ()) - {one.name for one in weights}:
         raise Refused(f"--judged names {min(unknown)!r}, which has no --weight.")
-    return tuple(weights) or None
+    marked = judged or [one.name for one in before.weights if one.kind == "judged"]
+    return tuple(replace(one, kind="judged" if one.name in marked else "computed") for one in weights)
+
+
+def _weight(text: str) -> Weight:
+    name, _, figures = (part.strip() for part in text.rpartition("="))
+    try:
+        weight, *full = map(float, figures.split("/", 1))
+    except ValueError:
+        name = ""
+    if not name:
+        raise Refused(f"--weight takes COMPONENT=WEIGHT, such as schema=0.2, not {text!r}.")
+    return Weight(name, weight, "computed", *full)
 
 
 def _text_of(path: Path, encoding: str) -> str:
