@@ -1,5 +1,9 @@
 """The errors that a person can put right. Commands exit 2 on them; pages show the message."""
 
+from collections.abc import Sequence
+
+_LISTED = 5
+
 
 class Refused(Exception):
     """A request that the rules or the input do not allow. The message says what to do."""
@@ -22,3 +26,9 @@ class BadFile(Refused):
 
 class GateFailed(Exception):
     """A check that a pipeline asked for did not hold. Commands exit 1 on it, and on nothing else."""
+
+
+def some(ids: Sequence[str]) -> str:
+    """A few of them, for a message."""
+    more = f" and {len(ids) - _LISTED:,} more" if len(ids) > _LISTED else ""
+    return ", ".join(map(repr, ids[:_LISTED])) + more

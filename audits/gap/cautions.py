@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from audits.errors import some
 from audits.figures.words import counted
-from audits.gap.pairing import RunItems, some
+from audits.gap.pairing import RunItems
 from audits.gap.shape import Caution
 from audits.gap.terms import Protocol, Terms
 

@@ -8,13 +8,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from audits.errors import Refused
+from audits.errors import Refused, some
 from audits.figures.words import counted
 from audits.gap.terms import Terms
 
 Scores = NDArray[np.float64]
 
-LISTED = 5
 # Weighted sums that are equal on paper can differ in their last bits.
 DIGITS = 12
 
@@ -136,8 +135,3 @@ def differences(a: RunItems, b: RunItems, terms: Terms) -> list[tuple[str, float
 
 def mean(scores: Scores) -> float:
     return math.fsum(scores) / len(scores)
-
-
-def some(ids: Sequence[str]) -> str:
-    more = f" and {len(ids) - LISTED:,} more" if len(ids) > LISTED else ""
-    return ", ".join(map(repr, ids[:LISTED])) + more

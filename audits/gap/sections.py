@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from audits.errors import some
 from audits.figures.words import counted, percent, span
-from audits.gap.pairing import some
 from audits.gap.paragraph import THESE_ITEMS, acceptance_sentence, caveat_sentences, gap_words, signed
 from audits.gap.shape import ComparisonResult, LedgerStep
 from audits.gap.terms import ADJUSTMENT_KINDS, COMPONENT_KINDS

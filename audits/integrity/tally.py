@@ -7,13 +7,11 @@ from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
 
-from audits.errors import Refused
+from audits.errors import Refused, some
 from audits.integrity.categories import Category
 from audits.integrity.claims import BlindSpot
 from audits.integrity.slots import Slots, State, standing_of
 from audits.integrity.verdicts import Standing, combined
-
-_LISTED = 5
 
 
 class Mark(NamedTuple):
@@ -60,7 +58,7 @@ def tally_of(passes: Iterable[str], examined: Iterable[tuple[str, Slots]]) -> Ta
                 surplus[id] = total
     if surplus:
         sides = {"Passed but not examined": +surplus, "Examined but not a pass, or examined twice": -surplus}
-        listed = " ".join(f"{what}: {_some(list(ids))}." for what, ids in sides.items() if ids)
+        listed = " ".join(f"{what}: {some(list(ids))}." for what, ids in sides.items() if ids)
         raise Refused(f"The ids do not line up, so the two rates would not share a denominator. {listed}")
     return tally
 
@@ -79,8 +77,3 @@ def load_tally(text: str) -> Tally:
     }
     standings = {Standing[word.upper()]: count for word, count in shape["standings"].items()}
     return Tally(Counter(standings), Counter(marks), Counter(shape["rungs"]))
-
-
-def _some(ids: list[str]) -> str:
-    more = f" and {len(ids) - _LISTED:,} more" if len(ids) > _LISTED else ""
-    return ", ".join(map(repr, ids[:_LISTED])) + more
