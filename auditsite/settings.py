@@ -9,6 +9,7 @@ from csp.constants import NONE, SELF
 from audits.errors import Refused
 from auditsite.address import address_settings
 from auditsite.home import data_folder, kept_secret
+from auditsite.oidc import provider_from
 
 # A wheel holds templates and static inside this package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent
@@ -105,6 +106,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+OIDC = None if DEMO else provider_from(os.environ)
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"

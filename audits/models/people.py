@@ -30,7 +30,7 @@ class User(AbstractUser):
 
     @property
     def joined(self) -> bool:
-        return self.has_usable_password()
+        return self.has_usable_password() or self.identities.exists()
 
 
 class Role(models.TextChoices):

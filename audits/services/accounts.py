@@ -43,25 +43,33 @@ def owner_create(name: str, password: str) -> User:
 
 
 @transaction.atomic
-def password_set(user: User, password: str) -> None:
+def password_set(user: User, password: str, *, keep_identities: bool = False) -> None:
     if not password:
         raise Refused("The password is empty.")
     # A new hash of the same password would sign the person out everywhere.
-    if not (user.joined and user.check_password(password)):
-        if user.joined:
-            # Whoever knew the old password could have made one, which would outlast their sessions.
-            user.api_tokens.all().delete()
+    if not (user.has_usable_password() and user.check_password(password)):
+        access_revoke(user, keep_identities=keep_identities)
         user.set_password(password)
     user.save()
     AccessLink.objects.filter(user=user).delete()
     lift_lockout(username=user.key)
 
 
+def access_revoke(user: User, *, keep_identities: bool = False) -> None:
+    """End the person's sessions, and every way in that whoever held the account could have left themselves."""
+    if user.joined:
+        user.api_tokens.all().delete()
+    if not keep_identities:
+        user.identities.all().delete()
+    user.set_unusable_password()  # Random each time, and sessions are tied to it.
+    user.save(update_fields=["password"])
+
+
 @transaction.atomic
 def member_invite(
     suite: Suite, name: str, roles: Collection[str], by: User | None
 ) -> tuple[User, str | None]:
-    """Grant the roles. Returns the person, and a link's token if they have yet to choose a password."""
+    """Grant the roles. Returns the person, and a link's token if they have yet to join."""
     user = user_ensure(name)
     roles_grant(suite, user, roles)
     return user, link_issue(user, by) if not user.joined and may_issue_link(by, user) else None
@@ -89,18 +97,29 @@ def link_issue(user: User, by: User | None) -> str:
 
 
 def link_holder(token: str) -> User | None:
-    link = AccessLink.objects.filter(token_hash=token_hash(token), expires_at__gt=timezone.now()).first()
-    # Checked again, as the person may have gained a role elsewhere since the link was made.
-    return link.user if link and may_issue_link(link.issued_by, link.user) else None
+    return _holder(token_hash(token))
 
 
 @transaction.atomic
 def link_redeem(token: str, password: str) -> User:
-    user = link_holder(token)
-    if user is None or not AccessLink.objects.filter(token_hash=token_hash(token)).delete()[0]:
-        raise Refused("This link has been used, or has expired. Ask your admin for a new one.")
+    user = link_spend(token_hash(token))
+    if user.identities.exists():
+        access_revoke(user)  # Even if they choose the password that they had.
     password_set(user, password)
     return user
+
+
+def link_spend(hashed: str) -> User:
+    user = _holder(hashed)
+    if user is None or not AccessLink.objects.filter(token_hash=hashed).delete()[0]:
+        raise Refused("This link has been used, or has expired. Ask your admin for a new one.")
+    return user
+
+
+def _holder(hashed: str) -> User | None:
+    link = AccessLink.objects.filter(token_hash=hashed, expires_at__gt=timezone.now()).first()
+    # Checked again, as the person may have gained a role elsewhere since the link was made.
+    return link.user if link and may_issue_link(link.issued_by, link.user) else None
 
 
 def token_hash(token: str) -> str:

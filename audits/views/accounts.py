@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -32,7 +33,7 @@ class SignIn(LoginView):
     http_method_names = ["get", "head", "post"]
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(setup_is_open=accounts.setup_is_open(), **kwargs)
+        return super().get_context_data(setup_is_open=accounts.setup_is_open(), oidc=settings.OIDC, **kwargs)
 
 
 @login_not_required
@@ -60,17 +61,19 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         with refusal_shown(request):
             login(request, accounts.link_redeem(token, form.cleaned_data["new_password1"]), BACKEND)
             return redirect("home")
-    return render(
-        request, "accounts/join.html", {"form": form, "invited": invited}, status=status_of(request)
-    )
+    context = {"form": form, "invited": invited, "token": token, "oidc": settings.OIDC}
+    return render(request, "accounts/join.html", context, status=status_of(request))
 
 
 @form_page
 def password(request: Request) -> HttpResponse:
     form = PasswordChangeForm(request.user, posted(request))
     if form.is_valid():
-        accounts.password_set(request.user, form.cleaned_data["new_password1"])
+        accounts.password_set(request.user, form.cleaned_data["new_password1"], keep_identities=True)
         update_session_auth_hash(request, request.user)
         messages.success(request, "Your password is changed.")
         return redirect("home")
-    return render(request, "accounts/password.html", {"form": form}, status=status_of(request))
+    oidc = settings.OIDC
+    linked = request.user.identities.filter(issuer=oidc.issuer).first() if oidc else None
+    context = {"form": form, "oidc": oidc, "linked": linked}
+    return render(request, "accounts/password.html", context, status=status_of(request))

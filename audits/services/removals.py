@@ -1,0 +1,45 @@
+"""Taking roles away, with what would outlast them, and passing on the reviews that are left."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+
+from audits.models import AccessLink, ReviewedPass, Run, Suite, Upload, User
+from audits.models.audit import opaque_token
+from audits.services.guards import changing
+from audits.services.history import Kind, record, shares
+from audits.services.imports import may_import
+from audits.services.lookup import split_run_name
+from audits.services.members import auditor_ids, roles_set
+from audits.services.sharing import Need, share
+from audits.services.uploads import upload_cancel
+
+
+@transaction.atomic
+def roles_change(suite: Suite, user: User, roles: Collection[str]) -> None:
+    """Every request reads roles afresh, so sessions and tokens lose the suite without more ado."""
+    roles_set(suite, user, roles)
+    for upload in user.uploads.filter(state=Upload.State.IMPORTING):
+        if not may_import(user, split_run_name(upload.choices["run_name"])[0]):
+            upload_cancel(upload)
+    if not (user.owner or user.memberships.exists()):
+        # These would come back to life with the next role given to that name.
+        AccessLink.objects.filter(user=user).delete()
+        user.api_tokens.all().delete()
+
+
+def passes_reassign(run: Run, source: User, recipients: Sequence[User]) -> None:
+    """Move the passes that this person has yet to review, and nobody else's."""
+    with changing(run.pk):
+        people = auditor_ids(run.suite, recipients)
+        sample = ReviewedPass.objects.filter(review__run=run)
+        moving = list(sample.filter(reviewer=source, reviewed_at=None).order_by("pk"))
+        if not moving:
+            return
+        loads = Counter(sample.values_list("reviewer_id", flat=True))
+        for sampled, (person,) in zip(moving, share([Need()] * len(moving), people, loads), strict=True):
+            sampled.reviewer_id, sampled.token = person, opaque_token()
+        ReviewedPass.objects.bulk_update(moving, ["reviewer", "token"], batch_size=200)
+        given = shares(one.reviewer_id for one in moving)
+        record(run, Kind.ASSIGNMENT, f"moved unreviewed passes of {source.username} in {run.name}: {given}.")
