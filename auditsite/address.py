@@ -1,11 +1,13 @@
 """The settings that follow from where people reach the server."""
 
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
 from audits.errors import Refused
 
 LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
+HSTS_SECONDS = 365 * 24 * 3600
 
 
 def address_settings(public_url: str) -> dict[str, Any]:
@@ -13,11 +15,19 @@ def address_settings(public_url: str) -> dict[str, Any]:
         return {"PUBLIC_URL": "", "ALLOWED_HOSTS": list(LOOPBACK)}
     try:
         url = urlsplit(public_url)
-        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        valid = (
+            url.scheme in ("http", "https")
+            and re.fullmatch(r"[\w.:-]+", url.hostname or "")
+            and url.port != 0
+        )
     except ValueError:
         valid = False
     if not valid or url.path.strip("/") or url.query or url.fragment or url.username:
-        raise Refused(f"The public URL must look like https://audits.example.org, not {public_url!r}.")
+        shown = re.sub(r"[^/]*@", "…@", public_url)
+        raise Refused(
+            "The public URL (--public-url or HANDAUDIT_PUBLIC_URL) must look like "
+            f"https://audits.example.org, not {shown!r}."
+        )
     host = bracketed(url.hostname or "")
     secure = url.scheme == "https"
     # Browsers leave the default port out of the Origin header.
@@ -29,6 +39,13 @@ def address_settings(public_url: str) -> dict[str, Any]:
         "CSRF_TRUSTED_ORIGINS": [origin],
         "SESSION_COOKIE_SECURE": secure,
         "CSRF_COOKIE_SECURE": secure,
+        "SECURE_PROXY_SSL_HEADER": ("HTTP_X_FORWARDED_PROTO", "https") if secure else None,
+        "SECURE_SSL_REDIRECT": secure,
+        "SECURE_SSL_HOST": host + port,
+        "SECURE_REDIRECT_EXEMPT": ["^healthz$"],
+        "SECURE_HSTS_SECONDS": HSTS_SECONDS if secure else 0,
+        "SECURE_HSTS_INCLUDE_SUBDOMAINS": secure,
+        "SECURE_HSTS_PRELOAD": secure,
     }
 
 

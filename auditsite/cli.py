@@ -1,5 +1,7 @@
 """The `handaudit` command, and `manage.py`."""
 
+import errno
+import gc
 import os
 import signal
 import sys
@@ -10,6 +12,7 @@ from audits.errors import GateFailed, Refused
 COMMANDS = {
     "demo": "Serve a demo suite from a database of its own",
     "serve": "Serve the web app",
+    "worker": "Do the background work, apart from the server",
     "import": "Import a run from a harness's log, a spreadsheet or a run file",
     "items": "Print a run's items as JSON Lines",
     "run": "Delete a mistaken import, or mark runs as repeats",
@@ -24,6 +27,8 @@ COMMANDS = {
     "integrity": "Audit how a run's passes were obtained",
     "compare": "Print the gap between two runs, with its interval",
     "comparison": "Adjust, audit and publish a comparison that was kept",
+    "backup": "Write the whole installation to one file",
+    "restore": "Load a backup into an empty database",
 }
 
 
@@ -53,7 +58,8 @@ def main() -> None:
         print(why, file=sys.stderr)
         sys.exit(1)
     except (Refused, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        print(f"Error: {'The disk is full. ' if full else ''}{error}", file=sys.stderr)
         sys.exit(2)
 
 
@@ -72,6 +78,8 @@ def _verify(arguments: list[str]) -> None:
 
 
 def _run(command: str) -> None:
+    if command in ("serve", "demo"):
+        gc.set_threshold(50_000)  # Starting makes many objects and little garbage. The server sets it back.
     import django
     from django.core.management import execute_from_command_line, get_commands
 
@@ -83,4 +91,8 @@ def _run(command: str) -> None:
     django.setup()
     if command not in {*get_commands(), "help"}:
         raise Refused(f"There is no command {command!r}.\n\n{usage()}")
+    if sys.argv[1:] == ["migrate"]:
+        from audits.management.base import database_prepare
+
+        database_prepare()  # Django's own command would take no lock and make no copy.
     execute_from_command_line(sys.argv)

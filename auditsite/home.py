@@ -8,9 +8,21 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from audits.errors import Refused
 
-def data_folder() -> Path:
-    return Path(os.environ.get("HANDAUDIT_HOME") or user_data_path("handaudit")).expanduser().resolve()
+
+def data_folder(demo: bool = False) -> Path:
+    """Made on first use, with the folder for uploads inside."""
+    named = os.environ.get("HANDAUDIT_HOME") or user_data_path("handaudit")
+    try:
+        folder = Path(named, "demo" if demo else "").expanduser().resolve()
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / "uploads").mkdir(mode=0o700, exist_ok=True)
+        kept_secret(folder / "secret_key")
+    except (OSError, RuntimeError, UnicodeError) as error:
+        why = "it is not a folder" if isinstance(error, FileExistsError) else error
+        raise Refused(f"The data folder {named} (HANDAUDIT_HOME) cannot be used: {why}.") from error
+    return folder
 
 
 def kept_secret(path: Path, nbytes: int = 48) -> str:
@@ -23,4 +35,6 @@ def kept_secret(path: Path, nbytes: int = 48) -> str:
             draft.flush()
             os.fsync(draft.fileno())
             os.link(draft.name, path)
-    return path.read_text().strip()
+    if secret := path.read_text().strip():
+        return secret
+    raise Refused(f"{path} is empty. Delete it, and a new one is made.")

@@ -1,13 +1,11 @@
 import os
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
-import environ
 from csp.constants import NONE, SELF
 
-from audits.errors import Refused
 from auditsite.address import address_settings
+from auditsite.database import postgres_settings, sqlite_settings
 from auditsite.home import data_folder, kept_secret
 from auditsite.oidc import provider_from
 
@@ -16,28 +14,16 @@ _package = Path(__file__).resolve().parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
 
 DEMO = bool(os.environ.get("HANDAUDIT_DEMO"))
-DATA_FOLDER = data_folder() / "demo" if DEMO else data_folder()
+DATA_FOLDER = data_folder(DEMO)
+# The first server shares this through the database, whose key then takes its place in every process.
 SECRET_KEY = kept_secret(DATA_FOLDER / "secret_key")
 DEBUG = False
 
 PUBLIC_URL = ""
 globals().update(address_settings("" if DEMO else os.environ.get("HANDAUDIT_PUBLIC_URL", "")))
 
-_database: dict[str, Any]
-if (_url := os.environ.get("DATABASE_URL")) and not DEMO:
-    if not _url.startswith(("postgres://", "postgresql://")):
-        raise Refused("DATABASE_URL must start with postgres:// or postgresql://. Unset it to use SQLite.")
-    _database = environ.Env.db_url_config(_url) | {"CONN_HEALTH_CHECKS": True}
-else:
-    _database = {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_FOLDER / "handaudit.sqlite3",
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
+_url = "" if DEMO else os.environ.get("DATABASE_URL")
+_database = postgres_settings(_url) if _url else sqlite_settings(DATA_FOLDER)
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -57,9 +43,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "auditsite.proxy.UnstatedScheme",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "audits.views.middleware.no_store",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -93,7 +81,6 @@ TEMPLATES = [
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 # What a killed server leaves here is swept away. A log can hold provider keys.
 FILE_UPLOAD_TEMP_DIR = DATA_FOLDER / "uploads"
-FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
 DATA_UPLOAD_MAX_NUMBER_FILES = 500  # Each holds a file descriptor. More databases come in a zip.
 
 STATIC_URL = "/static/"
@@ -145,7 +132,12 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"discreet": {"()": "auditsite.logs.Discreet"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {name: {"level": "ERROR"} for name in ("django.request", "axes", "waitress.queue")},
+    "loggers": {
+        "auditsite": {"level": "INFO"},
+        "django": {"handlers": [], "level": "WARNING"},
+        **{name: {"level": "ERROR"} for name in ("django.request", "axes", "waitress.queue")},
+    },
 }

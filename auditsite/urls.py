@@ -34,6 +34,9 @@ from audits.views import (
     uploads,
 )
 
+handler400, handler403, handler404 = errors.bad_request, errors.forbidden, errors.not_found
+handler500 = errors.server_error
+
 audit_patterns = [
     path("", dashboard.dashboard, name="dashboard"),
     path("strata/<int:position>/", dashboard.stratum, name="stratum"),

@@ -1,4 +1,4 @@
-"""The django-tasks workers that `serve` starts while there is work.
+"""The django-tasks workers that `serve` or `worker` starts while there is work.
 
 They are processes, so that an import never holds the interpreter's lock against an auditor's save, and
 they end when the queue is empty, so that an idle server pays nothing for them.
@@ -11,11 +11,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from threading import Event, Thread
 
 from django.db import Error, connections
 from django_tasks_db.models import DBTaskResult
 
+from audits.errors import Refused
 from audits.services.runs import runs_sweep
 from audits.services.uploads import uploads_sweep
 
@@ -24,7 +26,7 @@ _LOOK_EVERY_SECONDS = 0.5
 _START_SECONDS = 3  # for a new worker to take its task
 _SWEEP_EVERY_SECONDS = 3600
 _CLEAR_UP_SECONDS = 5
-_COMMAND = ("-P", "-m", "django", "db_worker", "--batch", "--no-startup-delay", "--skip-checks", "-v0")
+_COMMAND = ("-P", "-m", "auditsite.jobs")
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ logger = logging.getLogger(__name__)
 @contextmanager
 def workers_on_call() -> Iterator[None]:
     stopping = Event()
-    thread = Thread(target=_supervise, args=[stopping], name="workers")
+    thread = Thread(target=supervise, args=[stopping], name="workers")
     thread.start()
     try:
         yield
@@ -41,21 +43,23 @@ def workers_on_call() -> Iterator[None]:
         thread.join()
 
 
-def _supervise(stopping: Event) -> None:
+def supervise(stopping: Event, heartbeat: Path | None = None) -> None:
     workers: list[subprocess.Popen[bytes]] = []
     pause, sweep_at = _LOOK_EVERY_SECONDS, 0.0
     while not stopping.wait(pause):
         pause = _LOOK_EVERY_SECONDS
         workers = [worker for worker in workers if worker.poll() is None]
         try:
-            if len(workers) < MAX_WORKERS and DBTaskResult.objects.ready().exists():
+            if DBTaskResult.objects.ready().exists() and len(workers) < MAX_WORKERS:
                 workers.append(_start())
                 pause = _START_SECONDS
             if time.monotonic() >= sweep_at:
                 sweep_at = time.monotonic() + _SWEEP_EVERY_SECONDS
                 uploads_sweep()
                 runs_sweep()
-        except (Error, OSError) as error:
+            if heartbeat:
+                heartbeat.touch()
+        except (Error, OSError, Refused) as error:
             logger.warning("Cannot look after background work: %s", error)
             connections.close_all()
             pause = 10 * _LOOK_EVERY_SECONDS

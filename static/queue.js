@@ -105,7 +105,10 @@ function showFailure(event) {
   const { status, responseText } = event.detail.xhr;
   const signedOut = status === 401 || status === 403;
   const final = status === 404 || status === 409;
-  let cause = status ? "The server had a problem." : "The server could not be reached.";
+  const unreached = [0, 502, 503, 504].includes(status);
+  let cause = unreached ? "The server could not be reached." : "The server had a problem.";
+  // The server names a full disk and the like in plain text. A proxy's own 503 is a page.
+  if (status === 503 && event.detail.xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) cause = responseText;
   if (signedOut) cause = "You are signed out. Sign in, in a new tab, then retry here.";
   if (final) cause = status === 409 ? responseText : "This item is no longer in your queue.";
   byId("failure-cause").textContent = final ? cause : `${cause} Your answer is still on screen.`;

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
-from django.conf import settings
-from django.core.files import locks
-from django.core.management import call_command
-from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import Error
 from django_typer.management import TyperCommand
 from typer import Argument, Option
 
 from audits.errors import GateFailed, Refused
+from audits.management.preparing import database_prepare as database_prepare
+from audits.outages import described
 
 AuditName = Annotated[str, Argument(metavar="NAME", help="The audit's name.")]
 RunName = Annotated[str, Argument(metavar="SUITE/RUN")]
@@ -25,15 +23,6 @@ Mapped = Annotated[
     list[str] | None,
     Option("--map", metavar="FIELD=COLUMN", help="Where the file keeps a field. May be repeated."),
 ]
-
-
-def database_prepare() -> None:
-    # Two commands may start at once on a new installation.
-    with (settings.DATA_FOLDER / "migrate.lock").open("w") as lock:
-        locks.lock(lock, locks.LOCK_EX)
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 @contextmanager
@@ -60,8 +49,8 @@ class ProductCommand(TyperCommand):
         try:
             database_prepare()
             return super().execute(*args, **options)  # type: ignore[no-untyped-call]
-        except DatabaseError as error:
-            raise Refused(f"The database cannot be used: {error}") from error
+        except Error as error:
+            raise Refused(f"The database cannot be used: {described(error)}") from error
 
     def run_from_argv(self, argv: list[str]) -> None:
         # Redirected output takes the locale's encoding, which may lack a report's minus signs.

@@ -5,6 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django_htmx.http import HttpResponseClientRefresh
 
+from audits.views import unsent
+
 View = Callable[[HttpRequest], HttpResponse]
 
 
@@ -20,10 +22,17 @@ def no_store(get_response: View) -> View:
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if request.META.get("QUERY_STRING") == unsent.MARK and response.status_code < 400:
+            return unsent.after_sign_in(request, response)
+        return response
+
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., object]) -> HttpResponse:  # type: ignore[override]
         if getattr(request, "htmx", False):
             # htmx would follow a redirect and take the sign-in page for a successful save.
             return HttpResponseClientRefresh() if request.method == "GET" else HttpResponse(status=401)
+        if answer := unsent.answer_in(request):
+            return unsent.keep_through_sign_in(request, answer)
         if request.method == "POST":
             # Signing in returns by GET, which the address of a button would refuse.
             return redirect("sign-in")

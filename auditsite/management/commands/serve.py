@@ -5,6 +5,7 @@ from django.urls import reverse
 from typer import Option
 
 from audits.management.base import ProductCommand
+from audits.management.preparing import key_share
 from audits.services import accounts
 from auditsite.address import address_settings
 from auditsite.server import EVERY_INTERFACE, serve
@@ -18,13 +19,17 @@ class Command(ProductCommand):
         host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
         port: Annotated[int, Option(min=0, max=65535)] = 8000,
         public_url: Annotated[str, Option(help="Where people reach the server, if not on loopback.")] = "",
+        worker: Annotated[
+            bool, Option(help="Do background work too, or leave it to `handaudit worker`.")
+        ] = True,
     ) -> None:
         if public_url:
             for name, value in address_settings(public_url).items():
                 setattr(settings, name, value)
         if host in EVERY_INTERFACE and not settings.PUBLIC_URL:
             self.note("Only requests for localhost are answered. Give --public-url to serve other machines.")
-        serve(host, port, self.announce)
+        key_share()
+        serve(host, port, self.announce, worker)
 
     def announce(self, url: str) -> None:
         self.say(f"handaudit is serving at {url}/")

@@ -1,0 +1,100 @@
+"""Brings the database to this version, before any command uses it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.files import locks
+from django.core.management import call_command
+from django.db import Error, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from audits.errors import Refused
+from audits.models import Secret
+from audits.outages import described
+
+MIGRATION_LOCK = int.from_bytes(b"handaudi")
+_KEY = "secret_key"
+
+
+def database_prepare() -> None:
+    # Two processes cannot turn on a new SQLite file's write-ahead log at once.
+    with _alone() if connection.vendor == "sqlite" else nullcontext():
+        _connect()
+    if _pending():
+        with _alone():
+            # Another process may have migrated while this one waited.
+            if pending := _pending():
+                if connection.vendor == "sqlite" and connection.introspection.table_names():
+                    _copy_before(pending[0])
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    key_adopt()
+
+
+def key_adopt() -> None:
+    if key := Secret.objects.filter(name=_KEY).values_list("value", flat=True).first():
+        settings.SECRET_KEY = key
+
+
+def key_share() -> None:
+    """For servers alone: a command on another machine must not replace the key that people signed in with."""
+    Secret.objects.get_or_create(name=_KEY, defaults={"value": settings.SECRET_KEY})
+    key_adopt()
+
+
+def _connect() -> None:
+    given = connection.settings_dict
+    try:
+        connection.ensure_connection()
+    except (Error, ImproperlyConfigured) as error:
+        if connection.vendor == "sqlite":
+            raise Refused(
+                f"{given['NAME']}, in HANDAUDIT_HOME, cannot be used: {described(error)}"
+            ) from error
+        why = str(error).partition("\n")[0]
+        why = why.replace(given["PASSWORD"], "…") if given["PASSWORD"] else why
+        raise Refused(f"The database in DATABASE_URL cannot be reached: {why}") from error
+
+
+def _pending() -> list[str]:
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys()
+    if newer := sorted(name for app, name in unknown if app == "audits"):
+        raise Refused(
+            f"A newer handaudit has upgraded this database (to {newer[-1]}), so this one leaves it alone. "
+            "Install the newer version, or go back to a copy from before the upgrade."
+        )
+    return [str(migration) for migration, _ in executor.migration_plan(loader.graph.leaf_nodes())]
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with (settings.DATA_FOLDER / "migrate.lock").open("w") as lock:
+            locks.lock(lock, locks.LOCK_EX)
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+def _copy_before(migration: str) -> None:
+    copy = Path(connection.settings_dict["NAME"]).with_name(f"before-{migration}.sqlite3")
+    draft = copy.with_suffix(".part")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with closing(sqlite3.connect(draft)) as target:
+            connection.connection.backup(target)
+        draft.replace(copy)
+    except (OSError, sqlite3.Error) as error:
+        draft.unlink(missing_ok=True)
+        raise Refused(f"The database was not upgraded, as it cannot be copied to {copy}: {error}.") from error

@@ -1,0 +1,30 @@
+import signal
+from pathlib import Path
+from threading import Event
+from typing import Annotated
+
+from typer import Option
+
+from audits.management.base import ProductCommand
+from auditsite.logs import log_everything
+from auditsite.workers import supervise
+
+
+class Command(ProductCommand):
+    help = "Do the background work of servers started with --no-worker. It needs their data folder."
+
+    def handle(
+        self,
+        heartbeat: Annotated[
+            Path | None,
+            Option(metavar="FILE", help="Touched while the database answers, for a health check."),
+        ] = None,
+    ) -> None:
+        if heartbeat:
+            heartbeat.touch()
+        stopping = Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: stopping.set())
+        log_everything()
+        self.note("handaudit is waiting for background work.")
+        supervise(stopping, heartbeat)
