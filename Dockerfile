@@ -4,7 +4,8 @@ WORKDIR /src
 COPY requirements.txt .
 RUN pip install --no-cache-dir --requirement requirements.txt
 COPY . .
-RUN pip install --no-cache-dir --no-deps . \
+# The development pins are the ones that cover the extra.
+RUN pip install --no-cache-dir --constraint requirements-dev.txt '.[oidc]' \
     && useradd --system --create-home handaudit \
     && install -d -o handaudit -m 700 /data
 

@@ -19,7 +19,7 @@ class Loop:
 
     def __init__(self, sockets: dict[int, Any]) -> None:
         self.sockets, self.signals = sockets, 0
-        self.listeners = [each for each in sockets.values() if isinstance(each, BaseWSGIServer)]
+        self.listeners: list[Any] = [each for each in sockets.values() if isinstance(each, BaseWSGIServer)]
         self.port: int = self.listeners[0].effective_port
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._signalled)

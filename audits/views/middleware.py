@@ -23,7 +23,7 @@ def no_store(get_response: View) -> View:
 
 class SignInRequired(LoginRequiredMiddleware):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        if request.META.get("QUERY_STRING") == unsent.MARK and response.status_code < 400:
+        if request.META.get("QUERY_STRING") == unsent.QUERY and response.status_code < 400:
             return unsent.after_sign_in(request, response)
         return response
 

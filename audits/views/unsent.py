@@ -10,7 +10,7 @@ from django.shortcuts import render
 
 Fields = list[tuple[str, str]]
 
-MARK = "unsent"
+MARK, QUERY = "unsent", "unsent=1"
 _ANSWER_ROUTES = ("item", "settle", "review")
 _BOOKKEEPING = ("shown_at", "instructions")
 # Anyone can have these kept, without signing in.
@@ -32,7 +32,12 @@ def form_of(request: HttpRequest, fields: Fields) -> dict[str, Any]:
     """For `parts/unsent.html`. It needs no database."""
     if not fields:
         return {}
-    given = [(name.replace("_", " "), value) for name, value in fields if value and name not in _BOOKKEEPING]
+    ticked = {"on": "yes"}
+    given = [
+        (name.replace("_", " "), ticked.get(value, value))
+        for name, value in fields
+        if value and name not in _BOOKKEEPING
+    ]
     form = {"action": request.get_full_path(), "fields": fields, "given": given}
     return {"unsent": form, "csrf_token": get_token(request)}
 
@@ -41,7 +46,7 @@ def keep_through_sign_in(request: HttpRequest, fields: Fields) -> HttpResponse:
     kept = request.session.get(MARK, {}) | {request.path: fields}
     request.session[MARK] = dict(list(kept.items())[-_MAX_KEPT:])
     messages.warning(request, "Your sign-in expired. Your answer is kept: sign in to save it.")
-    return redirect_to_login(f"{request.path}?{MARK}")
+    return redirect_to_login(f"{request.path}?{QUERY}")
 
 
 def after_sign_in(request: HttpRequest, response: HttpResponse) -> HttpResponse:

@@ -101,7 +101,11 @@ def test_a_port_in_use_is_named(environment):
 
 @pytest.mark.parametrize(
     ("setting", "named"),
-    [({"DATABASE_URL": "mysql://x"}, "DATABASE_URL"), ({"HANDAUDIT_PUBLIC_URL": "x"}, "public URL")],
+    [
+        ({"DATABASE_URL": "mysql://x"}, "DATABASE_URL"),
+        ({"DATABASE_URL": "postgres://u:hunter2@/db?host=/nonexistent"}, "DATABASE_URL cannot be reached"),
+        ({"HANDAUDIT_PUBLIC_URL": "x"}, "public URL"),
+    ],
 )
 def test_a_bad_setting_is_named(environment, setting, named):
     done = subprocess.run(
@@ -109,4 +113,4 @@ def test_a_bad_setting_is_named(environment, setting, named):
     )
     assert done.returncode == 2
     assert named in done.stderr
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr and "hunter2" not in done.stderr

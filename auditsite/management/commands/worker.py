@@ -1,6 +1,6 @@
 import signal
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import Annotated
 
 from typer import Option
@@ -24,7 +24,8 @@ class Command(ProductCommand):
             heartbeat.touch()
         stopping = Event()
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: stopping.set())
+            # In a thread, as the signal may come while this one holds the event's lock.
+            signal.signal(number, lambda *_: Thread(target=stopping.set).start())
         log_everything()
         self.note("handaudit is waiting for background work.")
         supervise(stopping, heartbeat)
