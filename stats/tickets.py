@@ -2,10 +2,13 @@
 
 import hashlib
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from stats.checks import whole_number
+
+Key = TypeVar("Key")
 
 
 def ticket(seed: str, id: str) -> str:
@@ -23,6 +26,30 @@ def draw(seed: str, ids: Iterable[str], count: int) -> list[str]:
     """
     count = whole_number(count, "The number of items to draw")
     return heapq.nsmallest(count, ids, key=partial(ticket, seed))
+
+
+def draw_by_stratum(
+    seed: str, items: Iterable[tuple[Key, str, int]], counts: Sequence[int]
+) -> list[list[Key]]:
+    """`draw` in every stratum, in one pass. Each item is a key, its id and its stratum's place in `counts`.
+
+    Returns the keys. Little more than twice the counts are held at a time.
+    """
+    counts = [whole_number(count, "The number of items to draw") for count in counts]
+    kept: list[list[tuple[bytes, Key]]] = [[] for _ in counts]
+    # Digests sort as their hex does. One above its stratum's bar can no longer be drawn.
+    bars = [b"\xff" * 33 if count else b"" for count in counts]
+    sha256, prefix = hashlib.sha256, f"{seed}:"
+    for key, id, stratum in items:
+        digest = sha256((prefix + id).encode()).digest()
+        if digest < bars[stratum]:
+            lowest, count = kept[stratum], counts[stratum]
+            lowest.append((digest, key))
+            if len(lowest) > 2 * count:
+                lowest.sort()
+                del lowest[count:]
+                bars[stratum] = lowest[-1][0]
+    return [[key for _, key in sorted(lowest)[:count]] for lowest, count in zip(kept, counts, strict=True)]
 
 
 def overlap_order(seed: str, ids: Iterable[str], attempt: int = 1) -> list[str]:

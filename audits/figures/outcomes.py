@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import stats
 
@@ -18,7 +19,7 @@ class Reading:
     seconds: float | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Outcome:
     source_id: str
     round: int
@@ -52,7 +53,7 @@ class Outcome:
     def awaiting(self) -> bool:
         return self.unsettled or len(self.answers) < len(self.readings)
 
-    @property
+    @cached_property  # A result asks a dozen times.
     def value(self) -> str | None:
         if self.unsettled:
             return "unsure"

@@ -13,6 +13,7 @@ from audits.errors import Refused
 
 MAX_DEPTH = 100
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_PLAIN = frozenset({str, int, bool, type(None)})
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LAST_WORD = re.compile(r"[\w.+\\-]{0,12}\s*")
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -99,4 +100,6 @@ def strict(value: Any, field: str, depth: int = 1) -> Any:
         raise Refused(f"{field} is {_TOO_DEEP}")
     if isinstance(value, list):
         return [strict(inner, field, depth + 1) for inner in value]
+    if _PLAIN.issuperset(map(type, value.values())):
+        return value
     return {key: strict(inner, field, depth + 1) for key, inner in value.items()}

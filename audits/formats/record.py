@@ -21,7 +21,8 @@ MAX_ID_LENGTH = 500
 REQUIRED = ("id", "candidate", "verdict")
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make it five times as slow to build.
+@dataclass(slots=True)
 class Record:
     """One item of a run. `line` is where it starts in its file."""
 
@@ -141,6 +142,8 @@ def _id(value: object) -> str:
 def verdict_of(value: object) -> Verdict:
     if value is None:
         return "error"
+    if isinstance(value, str) and value in _VERDICTS:
+        return _VERDICTS[value]
     if isinstance(value, (str, int, float)) and (verdict := _VERDICTS.get(str(value).strip().lower())):
         return verdict
     # As a column of ones and zeros is saved when it is formatted with decimals. 1,000 could be a thousand.

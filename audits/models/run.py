@@ -37,6 +37,9 @@ class Run(models.Model):
     fails = models.PositiveIntegerField(default=0)
     errors = models.PositiveIntegerField(default=0)
     items_with_rows = models.PositiveIntegerField(default=0)
+    # Noted at import, to spare a plan two passes over the items. Where they are null, the items are read.
+    cause_counts = models.TextField(null=True)  # noqa: DJ001  JSON: verdict, cause and number of items
+    names_databases = models.BooleanField(null=True)
     metadata_fields = models.JSONField(default=list)
     format = models.TextField(default="")  # of the file that it came from
     # The harness's own headline, where that is not passes over items, and why.

@@ -1,5 +1,6 @@
 """Which of a run's items fall in which stratum."""
 
+import json
 from collections.abc import Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -12,6 +13,9 @@ from audits.models import Audit, RowClasses, Run, StrataBy
 from audits.results.result import strata_of_audit
 
 _LETTERS = {"same": "s", "different": "d", "undecided": "u", "": "-"}
+
+# All that a draw needs of a member: its key, its id and its stratum.
+Placed = tuple[int, str, int]
 
 
 class Member(NamedTuple):
@@ -29,6 +33,8 @@ def splits_by_rows(run: Run, design: Design) -> bool:
 
 def count_classes(run: Run, design: Design) -> list[tuple[str, str, str, int]]:
     """What `strata_of` takes. Where strata split by rows, the caller has compared them all."""
+    if run.cause_counts and not splits_by_rows(run, design):
+        return [(verdict, "", cause, count) for verdict, cause, count in json.loads(run.cause_counts)]
     return list(_classed(run, design).values_list("verdict", "rows", "cause").annotate(Count("pk")))
 
 
@@ -45,23 +51,43 @@ def row_letters(run: Run, design: Design) -> str:
 
 
 def members_of(audit: Audit) -> Iterator[Member]:
-    letters = RowClasses.objects.filter(audit=audit).values_list("letters", flat=True).first()
-    return members_in(audit.run, strata_of_audit(audit), letters or "")
+    return members_in(audit.run, strata_of_audit(audit), _letters_of(audit))
+
+
+def placed_of(audit: Audit) -> Iterator[Placed]:
+    return placed_in(audit.run, strata_of_audit(audit), _letters_of(audit))
+
+
+def placed_in(run: Run, strata: list[PlannedStratum], letters: str) -> Iterator[Placed]:
+    """Every item of the run, in any order, which spares the database a sort."""
+    if letters:
+        return (member[:3] for member in members_in(run, strata, letters))
+    home = _homes(strata)
+    items = run.items.values_list("pk", "source_id", "verdict", "cause").iterator(5000)
+    return ((pk, source_id, home[verdict, "", cause]) for pk, source_id, verdict, cause in items)
 
 
 def members_in(run: Run, strata: list[PlannedStratum], letters: str) -> Iterator[Member]:
     """Every item of the run, in the order of import."""
-    home = {
-        (stratum.verdict, rows, cause): position
-        for position, stratum in enumerate(strata)
-        for rows in (ROWS if stratum.rows is None else [stratum.rows])
-        for cause in stratum.causes
-    }
+    home = _homes(strata)
     results = {letter: result for result, letter in _LETTERS.items()}
     classes = (results[letter] for letter in letters) if letters else repeat("")
     items = run.items.order_by("pk").values_list("pk", "source_id", "verdict", "cause").iterator(5000)
     for (pk, source_id, verdict, cause), rows in zip(items, classes, strict=bool(letters)):
         yield Member(pk, source_id, home[verdict, rows, cause], verdict, rows, cause)
+
+
+def _homes(strata: list[PlannedStratum]) -> dict[tuple[str, str, str], int]:
+    return {
+        (stratum.verdict, rows, cause): position
+        for position, stratum in enumerate(strata)
+        for rows in (ROWS if stratum.rows is None else [stratum.rows])
+        for cause in stratum.causes
+    }
+
+
+def _letters_of(audit: Audit) -> str:
+    return RowClasses.objects.filter(audit=audit).values_list("letters", flat=True).first() or ""
 
 
 def _classed(run: Run, design: Design) -> QuerySet[Any]:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce, Least
 
 from audits.models import Assignment, ReviewedPass, Role, Round, User
-from audits.models.sql import first_row
+from audits.models.sql import Prepared, first_row
 from audits.rowsets.comparing import Rules
 
 
@@ -70,22 +70,24 @@ _PLACE = """
     WHERE EXISTS (SELECT 1 FROM audits_membership
                   WHERE suite_id = suite.id AND user_id = work.auditor_id AND role = 'auditor')
 """
-_AT = _PLACE + "AND work.auditor_id = %s AND work.token = %s AND work.state <> 'cancelled'"
+_AT = Prepared(_PLACE + "AND work.auditor_id = %s AND work.token = %s AND work.state <> 'cancelled'")
 _NEXT = """
     SELECT token, position FROM audits_assignment
     WHERE auditor_id = %s AND state = 'open' AND round_id = %s ORDER BY position LIMIT 1
 """
 # Each round's first comes straight from the index, where IN would sort the whole queue.
 _NEXT_OF_TWO = f"SELECT * FROM ({_NEXT}) one UNION ALL SELECT * FROM ({_NEXT}) other ORDER BY 2 LIMIT 1"
+_AFTER = Prepared(_PLACE + f"AND work.token = (SELECT token FROM ({_NEXT}) following)")
+_AFTER_IN_TWO = Prepared(_PLACE + f"AND work.token = (SELECT token FROM ({_NEXT_OF_TWO}) following)")
 # By version, which two audits in one queue have in common.
-_STANDING = """
+_STANDING = Prepared("""
     SELECT (SELECT COUNT(*) FROM audits_assignment WHERE auditor_id = %s AND state = 'open' AND round_id IN (%s, %s)),
            (SELECT COUNT(*) FROM audits_assignment
             WHERE auditor_id = %s AND state = 'answered' AND round_id IN (%s, %s)),
            EXISTS (SELECT 1 FROM audits_assignment work JOIN audits_answer answer ON answer.id = work.answer_id
                    WHERE auditor_id = %s AND state = 'answered' AND round_id IN (%s, %s)
                    AND (SELECT version FROM audits_instructions WHERE id = answer.instructions_id) = %s)
-"""
+""")
 
 
 def own(user: User) -> QuerySet[Assignment]:
@@ -115,18 +117,20 @@ def reviewing(user: User) -> QuerySet[ReviewedPass]:
 
 
 def place_at(user: User, token: str) -> Place | None:
-    row = first_row(_AT, user.pk, token)
-    if row is None:
-        return None
-    return Place(json.loads(row[0]), Rules(**json.loads(row[1])) if row[1] else None, *row[2:])
+    return _place(_AT, user.pk, token)
 
 
 def place_next(user: User, round_id: int, twin_id: int | None = None) -> Place | None:
     if twin_id is None:
-        row = first_row(_NEXT, user.pk, round_id)
-    else:
-        row = first_row(_NEXT_OF_TWO, user.pk, round_id, user.pk, twin_id)
-    return place_at(user, row[0]) if row else None
+        return _place(_AFTER, user.pk, round_id)
+    return _place(_AFTER_IN_TWO, user.pk, round_id, user.pk, twin_id)
+
+
+def _place(statement: str, *parameters: object) -> Place | None:
+    row = first_row(statement, *parameters)
+    if row is None:
+        return None
+    return Place(json.loads(row[0]), Rules(**json.loads(row[1])) if row[1] else None, *row[2:])
 
 
 def token_before(user: User, place: Place) -> str | None:

@@ -2,30 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 
-import stats
 from audits.models import Round, RowComparison, Run, SampledItem
-from audits.results.members import Member
+from audits.results.members import Placed
 from audits.rowsets.comparing import Rules
 from audits.services.comparisons import Tell, rows_compare
+from stats.tickets import draw_by_stratum
 
 
 def sample_draw(
     run: Run,
-    members: Iterable[Member],
+    members: Iterable[Placed],
     seed: str,
     tickets: Sequence[range],
     rules: Rules,
     tell: Tell | None = None,
 ) -> list[list[SampledItem]]:
     """Each stratum's items at these places in its ticket order, not yet saved. Slow, so call it without the lock."""
-    strata: list[dict[str, int]] = [{} for _ in tickets]
-    for member in members:
-        if tickets[member.stratum]:
-            strata[member.stratum][member.source_id] = member.pk
-    drawn = [
-        [ids[id] for id in stats.draw(seed, ids, places.stop)[places.start :]]
-        for places, ids in zip(tickets, strata, strict=True)
-    ]
+    first = draw_by_stratum(seed, members, [places.stop if places else 0 for places in tickets])
+    drawn = [item_ids[places.start :] for places, item_ids in zip(tickets, first, strict=True)]
     compared = _compared(run, rules, [pk for item_ids in drawn for pk in item_ids], tell)
     return [[SampledItem(item_id=pk, **compared.get(pk, {})) for pk in item_ids] for item_ids in drawn]
 

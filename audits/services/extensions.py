@@ -8,7 +8,7 @@ from audits.figures.record import AuditRecord
 from audits.figures.result import result_from
 from audits.figures.rounds import Forecast, forecast_of, next_number
 from audits.models import Audit, Report, Role, Round, User
-from audits.results.members import members_of
+from audits.results.members import placed_of
 from audits.results.result import record_of
 from audits.services import history
 from audits.services.assignments import overlap_for, round_assign
@@ -37,7 +37,7 @@ def audit_extend(
     people = team_of(audit) if auditors is None else auditors
     overlap = _overlap_wanted(audit, overlap, len(set(people)))
     tickets = [range(row.read, row.read + row.more) for row in forecast.strata]
-    drawn = sample_draw(audit.run, members_of(audit), audit.seed, tickets, record.plan.design.rules, tell)
+    drawn = sample_draw(audit.run, placed_of(audit), audit.seed, tickets, record.plan.design.rules, tell)
     with changing_queue(audit):
         if _forecast(audit, record_of(audit), size) != forecast:
             raise Refused(f"{audit.name} changed while the round was being drawn. Look at it and try again.")

@@ -34,7 +34,9 @@ Choose "Can't tell" when what is shown cannot settle it."""
 
 def has_queries(run: Run) -> bool:
     """Queries imported without their databases still need the rules on rows."""
-    return bool(run.items_with_rows) or run.items.exclude(db_id="").exists()
+    if run.items_with_rows or run.names_databases is not None:
+        return bool(run.items_with_rows or run.names_databases)
+    return run.items.exclude(db_id="").exists()
 
 
 def default_question(run: Run) -> str:

@@ -9,7 +9,7 @@ from django.db import IntegrityError
 from audits.errors import Refused
 from audits.figures.design import Design, PlannedStratum
 from audits.models import Audit, Round, RowClasses, Run, SampledItem, User
-from audits.results.members import members_in, plan_strata, row_letters, splits_by_rows
+from audits.results.members import placed_in, plan_strata, row_letters, splits_by_rows
 from audits.services.assignments import overlap_for, round_assign
 from audits.services.comparisons import Tell, rows_compare
 from audits.services.draws import sample_draw, sample_save
@@ -107,7 +107,7 @@ def audit_prepare(run: Run, plan: Plan, by: User | None = None, tell: Tell | Non
     strata, letters = plan_strata(run, design), row_letters(run, design)
     overlap_for(plan.overlap, len(plan.auditors), 0)  # refuses a negative one before it reaches the database
     tickets = [range(stratum.count) for stratum in strata]
-    drawn = sample_draw(run, members_in(run, strata, letters), audit.seed, tickets, design.rules, tell)
+    drawn = sample_draw(run, placed_in(run, strata, letters), audit.seed, tickets, design.rules, tell)
     return Draft(audit, plan.instructions.strip() or default_instructions(run), strata, letters, drawn)
 
 

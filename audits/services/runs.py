@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from itertools import islice
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -17,6 +17,7 @@ from audits.figures.words import counted
 from audits.formats import About, Record
 from audits.integrity.evidence import dump_evidence
 from audits.models import Comparison, Fixture, Item, Review, Role, Run, Suite, User, Verdict
+from audits.models.sql import insert_rows
 from audits.rowsets import Database, FixtureFolder, Job, dump_fixtures
 from audits.services import history
 from audits.services.checks import check_cancel
@@ -32,12 +33,15 @@ BATCH_CHARACTERS = 4_000_000
 # An unfinished run this quiet belongs to an import that was killed.
 STALE_AFTER = timedelta(days=1)
 METADATA_FIELDS_LISTED = 100
+# Every page of a run loads its counts by cause, so they are kept only while they are short.
+CAUSE_CHARACTERS_COUNTED = 20_000
 
 _COLUMNS = (
     *("source_id", "input", "candidate", "reference", "verdict", "cause", "reason"),
     *("score", "group", "db_id", "components", "metadata", "fixtures", "evidence", "line", "run_id"),
 )
 Row = tuple[object, ...]
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 @dataclass(frozen=True)
@@ -75,32 +79,48 @@ class _Intake:
     evidence_digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
     with_evidence: int = 0
     verdicts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Verdict.values, 0))
+    causes: dict[tuple[str, str], int] = field(default_factory=dict)  # by verdict and cause
+    cause_characters: int = 0
+    names_databases: bool = False
     with_rows: int = 0
     lacking_rows: int = 0
     metadata_fields: set[str] = field(default_factory=set)
     databases: dict[str, list[Database]] = field(default_factory=dict)
 
     def take(self, record: Record) -> Row:
-        content = (
-            *(record.id, record.input, record.candidate, record.reference, record.verdict, record.cause),
-            *(record.reason, record.score, record.group, record.db_id),
-            *(_json(record.components), _json(record.metadata), dump_fixtures(record.fixtures)),
-        )
+        head = (record.id, record.input, record.candidate, record.reference, record.verdict, record.cause)
+        fixtures = dump_fixtures(record.fixtures) if record.fixtures else ""
+        tail = (record.group, record.db_id, _json(record.components), _json(record.metadata), fixtures)
         # No field can hold a NUL, so it separates them without ambiguity.
-        self.digest.update(("\0".join(map(str, content)) + "\0").encode())
+        self.digest.update("\0".join((*head, record.reason, str(record.score), *tail, "")).encode())
         if evidence := dump_evidence(record.evidence):
             self.evidence_digest.update(f"{record.id}\0{evidence}\0".encode())
             self.with_evidence += 1
         self.verdicts[record.verdict] += 1
+        if (kind := (record.verdict, record.cause)) in self.causes:
+            self.causes[kind] += 1
+        elif self.cause_characters <= CAUSE_CHARACTERS_COUNTED:
+            self.causes[kind] = 1
+            self.cause_characters += len(repr(kind))
         if len(self.metadata_fields) < METADATA_FIELDS_LISTED:
             self.metadata_fields.update(islice(record.metadata, METADATA_FIELDS_LISTED))
+        if record.db_id or fixtures:
+            self._take_queries(record)
+        return (*head, record.reason, record.score, *tail, evidence)
+
+    def _take_queries(self, record: Record) -> None:
+        self.names_databases |= bool(record.db_id)
         needs_rows = record.needs_rows
         has_rows = any(fixture.candidate or fixture.reference for fixture in record.fixtures)
         self.with_rows += has_rows or (needs_rows and self.folder is not None)
         self.lacking_rows += needs_rows and self.folder is None
         if needs_rows and self.folder and record.db_id not in self.databases:
             self.databases[record.db_id] = _databases(record, self.folder, self.file)
-        return (*content, evidence)
+
+    def cause_counts(self) -> str | None:
+        if self.cause_characters > CAUSE_CHARACTERS_COUNTED:
+            return None
+        return _ENCODER.encode(sorted((*kind, count) for kind, count in self.causes.items()))
 
     def fixtures(self) -> set[tuple[str, str, str]]:
         return {(db_id, db.name, db.sha256) for db_id, dbs in self.databases.items() for db in dbs}
@@ -203,7 +223,7 @@ def run_delete(run: Run) -> None:
 
 
 def _json(value: dict[str, object] | dict[str, float]) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False) if value else ""
+    return _ENCODER.encode(value) if value else ""
 
 
 def _databases(record: Record, folder: FixtureFolder, file: str) -> list[Database]:
@@ -234,7 +254,7 @@ def _job(record: Record, intake: _Intake) -> Job[Row]:
 
 
 def _characters(row: Row) -> int:
-    return sum(len(cell) for cell in row if isinstance(cell, str))
+    return sum([len(cell) for cell in row if type(cell) is str])
 
 
 def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
@@ -251,12 +271,9 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _insert(run: Run, batch: list[Row], file: str) -> None:
-    # executemany takes under half the time of bulk_create.
-    columns = ", ".join(map(connection.ops.quote_name, _COLUMNS))
-    statement = f"INSERT INTO {Item._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * len(_COLUMNS))})"
     try:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(statement, batch)  # type: ignore[arg-type]
+        with transaction.atomic():
+            insert_rows(Item._meta.db_table, _COLUMNS, batch)
             Run.with_unfinished.filter(pk=run.pk).update(imported_at=timezone.now())
     except IntegrityError as error:
         ids = [(str(row[0]), int(str(row[-2]))) for row in batch]
@@ -289,7 +306,8 @@ def _finish(run: Run, intake: _Intake, about: About) -> None:
     run.digest = intake.digest.hexdigest()
     run.evidence_digest = intake.evidence_digest.hexdigest()
     run.query_limits = asdict(intake.folder.limits) if intake.folder else {}
-    run.items_with_rows = intake.with_rows
+    run.items_with_rows, run.names_databases = intake.with_rows, intake.names_databases
+    run.cause_counts = intake.cause_counts()
     run.metadata_fields = sorted(intake.metadata_fields)
     run.imported_at, run.ready = timezone.now(), True
     run.save()

@@ -5,6 +5,7 @@ import weakref
 import pytest
 
 from stats import draw, overlap_order, ticket
+from stats.tickets import draw_by_stratum
 
 IDS = [f"q{number}" for number in range(1, 9)]
 DRAWN = ["q4", "q2", "q6", "q5", "q3", "q8", "q1", "q7"]
@@ -48,3 +49,11 @@ def test_bad_arguments_are_refused():
         overlap_order("tulip", IDS, attempt=0)
     with pytest.raises(ValueError, match="valid Unicode"):
         ticket("\ud800", "q1")
+
+
+@pytest.mark.parametrize("counts", [(0, 1, 2), (7, 40, 0), (300, 500, 5)])
+def test_drawing_every_stratum_in_one_pass_is_drawing_each(counts):
+    items = [(number, f"問{number}", number % 3) for number in range(1000)]
+    for place, keys in enumerate(draw_by_stratum("grüße", iter(items), counts)):
+        ids = [id for _, id, stratum in items if stratum == place]
+        assert [f"問{key}" for key in keys] == draw("grüße", ids, counts[place])

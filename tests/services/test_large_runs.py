@@ -1,0 +1,69 @@
+"""What keeps a large run quick changes no result."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from audits.figures.design import Design
+from audits.models import Run
+from audits.models.sql import Prepared, first_row
+from audits.results.members import count_classes
+from audits.services import runs
+from audits.services.instructions import has_queries
+from tests.cast import import_items, make_items, plan_audit
+
+pytestmark = pytest.mark.django_db
+
+
+def as_an_earlier_release_left_it(run):
+    Run.objects.filter(pk=run.pk).update(cause_counts=None, names_databases=None)
+    return Run.objects.get(pk=run.pk)
+
+
+def drawn(audit):
+    sample = audit.current_round().sample.order_by("pk")
+    return list(sample.values_list("item__source_id", "stratum__name"))
+
+
+def test_a_run_without_noted_counts_gives_the_same_draw(run, cast):
+    noted = drawn(plan_audit(run, [cast.first]))
+    assert drawn(plan_audit(as_an_earlier_release_left_it(run), [cast.first])) == noted
+
+
+@pytest.mark.parametrize("fields", [{}, {"db_id": "shop"}])
+def test_what_an_import_notes_is_what_the_items_say(tmp_path, fields):
+    run = import_items(tmp_path, make_items(3, {"é": 2, "": 1, 'a "b"': 4}, errors=1, **fields))
+    earlier = as_an_earlier_release_left_it(run)
+    assert count_classes(run, Design()) == sorted(count_classes(earlier, Design()))
+    assert has_queries(run) == has_queries(earlier) == bool(fields)
+
+
+def test_too_many_causes_are_counted_from_the_items(tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "CAUSE_CHARACTERS_COUNTED", 50)
+    run = import_items(tmp_path, make_items(3, {f"cause {number}": 2 for number in range(10)}))
+    assert run.cause_counts is None
+    assert sum(count for *_, count in count_classes(run, Design())) == 23
+
+
+def test_a_plan_reads_the_items_once(run, cast):
+    with CaptureQueriesContext(connection) as queries:
+        plan_audit(run, [cast.first])
+    assert sum('FROM "audits_item"' in query["sql"] for query in queries) == 1
+
+
+def test_text_that_means_something_to_copy_is_stored_as_it_is(tmp_path):
+    texts = ["\\N", "\\.", "a\tb\r\nc\\", "", "%s 😀"]
+    items = [
+        {"id": n, "candidate": text, "verdict": "pass", "score": 0.1 + n} for n, text in enumerate(texts)
+    ]
+    stored = import_items(tmp_path, items).items.order_by("pk").values_list("candidate", "score")
+    assert list(stored) == [(item["candidate"], item["score"]) for item in items]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite's driver keeps statements itself")
+@pytest.mark.parametrize("pooled", [False, True])
+def test_a_statement_is_prepared_unless_connections_are_pooled(monkeypatch, pooled):
+    monkeypatch.setitem(connection.settings_dict, "DISABLE_SERVER_SIDE_CURSORS", pooled)
+    assert first_row(Prepared(f"SELECT %s + 1 AS pooled_{pooled}"), 2) == (3,)
+    listed = "SELECT COUNT(*) FROM pg_prepared_statements WHERE statement LIKE %s"
+    assert first_row(listed, f"%pooled_{pooled}") == (int(not pooled),)
