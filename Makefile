@@ -23,7 +23,7 @@ lint: .venv/installed-dev
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
 bench: .venv/installed
-	$(BIN)/python -m benchmarks.save_and_next
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 	$(BIN)/python -m benchmarks.compare_rows
 	$(BIN)/python -m benchmarks.planner
 	$(BIN)/python -m benchmarks.one_interval

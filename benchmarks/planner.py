@@ -10,14 +10,14 @@ import os
 import random
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from benchmarks.save_and_next import HANDAUDIT, PASSWORD, Browser, hidden_fields, server
+from benchmarks.speed.sites import BARE_VIEW, HANDAUDIT, Site
+from benchmarks.speed.web import PASSWORD, Browser, hidden_fields
 
 RUNS = ((500, 3), (100_000, 3), (100_000, 3000))  # items and causes
 TYPING: dict[str, Callable[[int], dict[str, str]]] = {
@@ -77,12 +77,10 @@ def main() -> None:
         for items, causes in RUNS:
             import_run(Path(scratch), items, causes)
         handaudit("user", "add", "admin", "--suite", "bench", "--role", "admin", "--password-stdin")
-        with (
-            server(*HANDAUDIT, "serve", "--port", "0") as app,
-            server(sys.executable, "-m", "benchmarks.bare_view") as bare,
-        ):
-            signing_in = hidden_fields(app.fetch("/")) | {"username": "admin", "password": PASSWORD}
-            ids = sorted(set(map(int, re.findall(r"/runs/(\d+)/plan/", app.fetch("/sign-in/", signing_in)))))
+        here = Site(dict(os.environ))
+        with here.serving() as ours, here.serving(BARE_VIEW) as baseline:
+            app, bare = Browser(ours.port), Browser(baseline.port)
+            ids = sorted(set(map(int, re.findall(r"/runs/(\d+)/plan/", app.sign_in("admin")))))
             for (items, causes), run_id in zip(RUNS, ids, strict=True):
                 print(f"{items:,} items, {causes:,} causes")
                 measure(app, bare, f"/runs/{run_id}/plan/", keys)
