@@ -173,8 +173,7 @@ def run_import(
         # Now and not at the end, so that a killed import does not lock its sender out of the suite.
         if by and new_suite:
             roles_grant(suite, by, Role.values)
-        elif by and Role.ADMIN not in suite.roles_of(by):
-            raise Refused(f"Only an admin of {suite.name!r} can import into it.")
+        _check_admin(suite, by)
         run = Run.with_unfinished.create(suite=suite, name=name, **origin)
     try:
         # Closing stops the queries before a failed import is cleared away, which can be slow.
@@ -186,6 +185,7 @@ def run_import(
         previews_count_against(run)
         with transaction.atomic():
             _finish(run, intake, about or About())
+            _check_admin(suite, by)  # The role may have been taken away meanwhile.
             history.record(
                 run, history.Kind.IMPORT, f"imported {run.name}, with {counted(run.size, 'item')}.", by
             )
@@ -220,6 +220,11 @@ def run_delete(run: Run) -> None:
         if Run.objects.filter(pk=run.pk).update(ready=False):
             history.record(run, history.Kind.IMPORT, f"deleted {run.name}.")
     _remove(run)
+
+
+def _check_admin(suite: Suite, by: User | None) -> None:
+    if by and Role.ADMIN not in suite.roles_of(by):
+        raise Refused(f"Only an admin of {suite.name!r} can import into it.")
 
 
 def _json(value: dict[str, object] | dict[str, float]) -> str:

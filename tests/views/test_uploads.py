@@ -195,6 +195,12 @@ def test_a_suite_that_someone_else_started_meanwhile_is_not_imported_into(cast):
         runs.run_import("suite/run", [], file="run.jsonl", by=cast.outsider)
 
 
+def test_an_import_whose_sender_is_removed_meanwhile_leaves_no_run(cast, tmp_path):
+    with pytest.raises(Refused, match="Only an admin of 'suite'"):
+        import_items(tmp_path, ITEMS, by=cast.admin, advance=cast.admin.memberships.all().delete)
+    assert not Run.with_unfinished.exists()
+
+
 def test_the_first_account_imports_before_there_is_any_suite(db):
     owner = User.objects.create(username="owner", owner=True)
     assert url("send") in visit(owner, "home").links()
