@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from django.db.models import Count, FilteredRelation, Q, QuerySet, Value
+from django.db import connection
+from django.db.models import Count, F, FilteredRelation, Max, Min, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 
 from audits.figures.design import ROWS, Design, PlannedStratum, strata_of
-from audits.models import Audit, RowClasses, Run, StrataBy
+from audits.models import Audit, Item, RowClasses, Run, StrataBy
 from audits.results.result import strata_of_audit
 
 _LETTERS = {"same": "s", "different": "d", "undecided": "u", "": "-"}
@@ -63,7 +64,7 @@ def placed_in(run: Run, strata: list[PlannedStratum], letters: str) -> Iterator[
     if letters:
         return (member[:3] for member in members_in(run, strata, letters))
     home = _homes(strata)
-    items = run.items.values_list("pk", "source_id", "verdict", "cause").iterator(5000)
+    items = _as_stored(run).values_list("pk", "source_id", "verdict", "cause").iterator(5000)
     return ((pk, source_id, home[verdict, "", cause]) for pk, source_id, verdict, cause in items)
 
 
@@ -75,6 +76,14 @@ def members_in(run: Run, strata: list[PlannedStratum], letters: str) -> Iterator
     items = run.items.order_by("pk").values_list("pk", "source_id", "verdict", "cause").iterator(5000)
     for (pk, source_id, verdict, cause), rows in zip(items, classes, strict=bool(letters)):
         yield Member(pk, source_id, home[verdict, rows, cause], verdict, rows, cause)
+
+
+def _as_stored(run: Run) -> QuerySet[Item]:
+    """SQLite would follow the index of ids, and hop about the table. Adding 0 keeps it off that index."""
+    if connection.vendor != "sqlite":
+        return run.items.all()
+    ends = run.items.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    return Item.objects.alias(of=F("run_id") + 0).filter(of=run.pk, pk__range=(ends["first"], ends["last"]))
 
 
 def _homes(strata: list[PlannedStratum]) -> dict[tuple[str, str, str], int]:

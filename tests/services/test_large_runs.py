@@ -2,12 +2,13 @@
 
 import pytest
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from audits.figures.design import Design
-from audits.models import Run
+from audits.models import Item, Run
 from audits.models.sql import Prepared, first_row
-from audits.results.members import count_classes
+from audits.results.members import count_classes, placed_in, plan_strata
 from audits.services import runs
 from audits.services.instructions import has_queries
 from tests.cast import import_items, make_items, plan_audit
@@ -48,7 +49,16 @@ def test_too_many_causes_are_counted_from_the_items(tmp_path, monkeypatch):
 def test_a_plan_reads_the_items_once(run, cast):
     with CaptureQueriesContext(connection) as queries:
         plan_audit(run, [cast.first])
-    assert sum('FROM "audits_item"' in query["sql"] for query in queries) == 1
+    reads = [query["sql"] for query in queries if 'FROM "audits_item"' in query["sql"]]
+    assert sum('"cause"' in sql or '"db_id"' in sql for sql in reads) == 1
+
+
+def test_a_draw_leaves_out_a_run_that_was_imported_at_the_same_time(run, tmp_path):
+    other = import_items(tmp_path, make_items(3, {}), name="suite/other")
+    Item.objects.filter(run=other).update(id=F("id") + 10_000)
+    run.items.filter(source_id="q7").update(id=F("id") + 20_000)
+    placed = placed_in(run, plan_strata(run, Design(size=20)), "")
+    assert sorted(pk for pk, *_ in placed) == sorted(run.items.values_list("pk", flat=True))
 
 
 def test_text_that_means_something_to_copy_is_stored_as_it_is(tmp_path):
