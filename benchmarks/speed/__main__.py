@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
+from benchmarks.cluster import programs
 from benchmarks.speed import crowd, large, postgres, saving, starting
 from benchmarks.speed.figures import WARM_UP, Figure, Setting
 
@@ -43,7 +44,7 @@ def options_given() -> argparse.Namespace:
         parser.error("every size must be at least 2")
     if options.saves + WARM_UP >= min(options.small, options.large):
         parser.error(f"--small and --large must be more than {WARM_UP} above --saves")
-    if "postgresql" in options.databases and not (os.environ.get("DATABASE_URL") or postgres.programs()):
+    if "postgresql" in options.databases and not (os.environ.get("DATABASE_URL") or programs()):
         parser.error("install PostgreSQL, set DATABASE_URL, or give --databases sqlite")
     return options
 
