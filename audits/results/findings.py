@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from audits.integrity.categories import Category
 from audits.integrity.people import Raised
@@ -67,7 +67,8 @@ def done_check(run: Run) -> Check | None:
 def findings_of(check: Check) -> QuerySet[Finding]:
     """The check's and the reviewers', the gravest first."""
     found = Finding.objects.filter(Q(made_by=check) | Q(reviewed__review__run=check.run_id), replaced=False)
-    return found.order_by("-standing", "item_id", "category", "reviewed_id", "pk")
+    detector_first = F("reviewed_id").asc(nulls_first=True)  # PostgreSQL would put it last
+    return found.order_by("-standing", "item_id", "category", detector_first, "pk")
 
 
 def entries_of(run_id: int, findings: QuerySet[Finding]) -> list[Entry]:

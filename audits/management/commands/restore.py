@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from django.db import DatabaseError
+from django_typer.management import TyperCommand
+from typer import Argument, Option
+
+from audits.errors import BadFile, Refused
+from audits.management.base import AsJson, ProductCommand, database_prepare
+from audits.services.backups import described, holdings
+from audits.services.restores import backup_check, backup_restore, require_empty
+
+
+class Command(ProductCommand):
+    help = "Load a backup into an empty database, on SQLite or PostgreSQL."
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        """Without preparing the database: that is a change, so it waits until nothing is left to refuse."""
+        try:
+            return TyperCommand.execute(self, *args, **options)  # type: ignore[no-untyped-call]
+        except DatabaseError as error:
+            raise Refused(f"The database cannot be used, and nothing was restored: {error}") from error
+
+    def handle(
+        self,
+        path: Annotated[Path, Argument(metavar="FILE", help="A file that `handaudit backup` wrote.")],
+        check: Annotated[bool, Option("--check", help="Only check that it is whole.")] = False,
+        as_json: AsJson = False,
+    ) -> None:
+        if not path.is_file():
+            raise BadFile(path, None, "it is not a file." if path.exists() else "there is no such file.")
+        with path.open("rb") as file:
+            header = backup_check(file, str(path))
+            if not check:
+                require_empty()
+                database_prepare()
+                backup_restore(file, str(path), header)
+        held, made = {} if check else holdings(), f"{header.made_at[:16].replace('T', ' ')} UTC"
+        if as_json:
+            self.say_json({"made_at": header.made_at, "release": header.release} | held)
+        elif check:
+            self.say(f"{path} is whole. It was made on {made}.")
+        else:
+            self.say(f"Restored {described(held)}, as of {made}. Restart any server that is running.")

@@ -1,0 +1,106 @@
+"""Writing the whole installation, as it stood at one moment, to one file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from django.apps import apps
+from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from audits.errors import Refused
+from audits.figures.words import counted
+from audits.formats.backup_file import Header, Table, looks_like_a_backup, write_backup
+from audits.models import Answer, Audit, Run, User
+from audits.models.sql import execute
+from audits.services.backup_tables import APP, fields_of, last_key, rows_of, tables_of
+
+
+def holdings() -> dict[str, int]:
+    return {
+        "accounts": User.objects.count(),
+        "runs": Run.objects.count(),
+        "audits": Audit.objects.count(),
+        "answers": Answer.objects.filter(version=1).count(),
+    }
+
+
+def described(held: dict[str, int]) -> str:
+    return ", ".join(counted(number, what.removesuffix("s")) for what, number in held.items())
+
+
+def backup_write(output: Path, *, overwrite: bool = False) -> dict[str, int]:
+    """Returns what it holds."""
+    try:
+        target = Path(os.path.realpath(output))
+        _check_free(target, overwrite)
+        # Beside the target, so that one rename puts the whole backup in place or nothing.
+        with TemporaryDirectory(dir=target.parent, prefix=".handaudit-") as folder:
+            draft = Path(folder, "backup")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                held = _write(file)
+                file.flush()
+                os.fsync(file.fileno())
+            _check_free(target, overwrite)
+            draft.replace(target)
+        _sync(target.parent)
+    except OSError as error:
+        raise Refused(f"{output} cannot be written: {error.strerror}.") from error
+    return held
+
+
+def _check_free(target: Path, overwrite: bool) -> None:
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise Refused(f"{target} is not a file. Give a name such as audits.backup.")
+    if not overwrite:
+        raise Refused(f"{target} already exists. Choose another name, or add --overwrite.")
+    with target.open("rb") as file:
+        if target.stat().st_size and not looks_like_a_backup(file):
+            raise Refused(f"{target} is not a backup, so it is not overwritten. Choose another name.")
+
+
+def _write(file: IO[bytes]) -> dict[str, int]:
+    with _snapshot():
+        applied = sorted(
+            name for app, name in MigrationRecorder(connection).applied_migrations() if app == APP
+        )
+        tables = (
+            (Table(name, list(fields_of(model)), last_key(name)), rows_of(model))
+            for name, model in tables_of(apps).items()
+        )
+        write_backup(file, Header(version("handaudit"), timezone.now().isoformat(), applied), tables)
+        return holdings()
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every read sees the same moment, and no writer waits."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(durable=True):
+            execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+        return
+    # `atomic` would begin an IMMEDIATE transaction, which holds SQLite's one write lock.
+    execute("BEGIN DEFERRED")
+    try:
+        yield
+    finally:
+        connection.rollback()
+
+
+def _sync(folder: Path) -> None:
+    """So that the new name outlasts a power cut. Windows cannot open a folder."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
