@@ -10,6 +10,7 @@ DISK_FAILED = "The server cannot read or write its database file. Its disk may b
 LOCKED = "The database is locked by another program."
 LOST = "The connection to the database was lost."
 READ_ONLY = "The database is read-only."
+DENIED = "The user in DATABASE_URL lacks a privilege. Make it the database's owner."
 DAMAGED = "The database file is damaged. Restore a backup."
 
 # By how SQLite's name for the error, or PostgreSQL's SQLSTATE, begins.
@@ -19,6 +20,7 @@ _CAUSES = {
     LOCKED: ("SQLITE_BUSY", "SQLITE_LOCKED", "55P03", "40P01"),
     LOST: ("08", "57P", "53300"),
     READ_ONLY: ("SQLITE_READONLY", "25006"),
+    DENIED: ("42501",),
     DAMAGED: ("SQLITE_CORRUPT", "SQLITE_NOTADB"),
 }
 

@@ -91,8 +91,20 @@ def _run(command: str) -> None:
     django.setup()
     if command not in {*get_commands(), "help"}:
         raise Refused(f"There is no command {command!r}.\n\n{usage()}")
-    if sys.argv[1:] == ["migrate"]:
-        from audits.management.base import database_prepare
+    if command == "migrate" and {"-h", "--help", "--plan", "--check"}.isdisjoint(sys.argv):
+        _migrate()
+    else:
+        execute_from_command_line(sys.argv)
 
-        database_prepare()  # Django's own command would take no lock and make no copy.
-    execute_from_command_line(sys.argv)
+
+def _migrate() -> None:
+    """Django's own command would take no lock and make no copy."""
+    from django.core.management import execute_from_command_line
+
+    from audits.management.base import database_errors_named
+    from audits.management.preparing import database_open, migrating
+
+    with database_errors_named():
+        database_open()
+        with migrating():
+            execute_from_command_line(sys.argv)

@@ -36,7 +36,9 @@ def provider_from(environment: Mapping[str, str]) -> Provider | None:
             "Plain http is for localhost only."
         )
     if any(_version(package) < least for package, least in EXTRA.items()):
-        raise Refused("HANDAUDIT_OIDC_ISSUER is set, which needs the extra: pip install 'handaudit[oidc]'.")
+        raise Refused(
+            "HANDAUDIT_OIDC_ISSUER is set, which needs the extra. In handaudit's folder: pip install '.[oidc]'"
+        )
     return Provider(issuer, client_id, secret, name or "single sign-on", contact)
 
 

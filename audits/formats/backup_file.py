@@ -28,6 +28,7 @@ class Header:
     release: str
     made_at: str
     migrations: list[str]
+    holds: dict[str, int]
 
 
 @dataclass(frozen=True)

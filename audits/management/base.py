@@ -35,9 +35,16 @@ def gate(failure: str) -> Iterator[None]:
             raise GateFailed(failure)
 
 
-class ProductCommand(TyperCommand):
-    """`Refused` is left to the console command, which prints it and exits 2."""
+@contextmanager
+def database_errors_named() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise Refused(f"The database cannot be used: {described(error)}") from error
 
+
+# `Refused` is left to the console command, which prints it and exits 2. A docstring would show in --help.
+class ProductCommand(TyperCommand):
     requires_system_checks = []
     _called_from_command_line: bool
     suppressed_base_arguments = {
@@ -46,11 +53,12 @@ class ProductCommand(TyperCommand):
     }
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        try:
-            database_prepare()
+        with database_errors_named():
+            self.prepare()
             return super().execute(*args, **options)  # type: ignore[no-untyped-call]
-        except Error as error:
-            raise Refused(f"The database cannot be used: {described(error)}") from error
+
+    def prepare(self) -> None:
+        database_prepare()
 
     def run_from_argv(self, argv: list[str]) -> None:
         # Redirected output takes the locale's encoding, which may lack a report's minus signs.

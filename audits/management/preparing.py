@@ -21,17 +21,31 @@ _KEY = "secret_key"
 
 
 def database_prepare() -> None:
+    if database_open():
+        with migrating() as pending:
+            if pending:
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    key_adopt()
+
+
+def database_open() -> list[str]:
+    """Connect, and refuse a newer release's database. Returns the migrations that it lacks."""
     # Two processes cannot turn on a new SQLite file's write-ahead log at once.
     with _alone() if connection.vendor == "sqlite" else nullcontext():
         _connect()
-    if _pending():
-        with _alone():
-            # Another process may have migrated while this one waited.
-            if pending := _pending():
-                if connection.vendor == "sqlite" and connection.introspection.table_names():
-                    _copy_before(pending[0])
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    key_adopt()
+    return _pending()
+
+
+@contextmanager
+def migrating() -> Iterator[list[str]]:
+    """Alone, and after a copy. Gives what is still pending: another process may have been quicker."""
+    with _alone():
+        pending, new = _pending(), not connection.introspection.table_names()
+        if connection.vendor == "postgresql" and new:
+            _require_unicode()
+        if connection.vendor == "sqlite" and pending and not new:
+            _copy_before(pending[0])
+        yield pending
 
 
 def key_adopt() -> None:
@@ -57,6 +71,15 @@ def _connect() -> None:
         why = str(error).partition("\n")[0]
         why = why.replace(given["PASSWORD"], "…") if given["PASSWORD"] else why
         raise Refused(f"The database in DATABASE_URL cannot be reached: {why}") from error
+
+
+def _require_unicode() -> None:
+    encoding = connection.connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        raise Refused(
+            f"The database in DATABASE_URL has the encoding {encoding}, which cannot hold every item. "
+            "Create it with `createdb --encoding UTF8 --template template0`."
+        )
 
 
 def _pending() -> list[str]:

@@ -1,7 +1,7 @@
 """Tables as plain values that mean the same on every database engine, out of the database and back in."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
@@ -37,7 +37,7 @@ def fields_of(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
     return {str(field.column): field for field in model._meta.concrete_fields}
 
 
-def rows_of(model: type[Model]) -> Iterator[list[Any]]:
+def rows_of(model: type[Model]) -> Generator[list[Any], None, None]:
     fields = list(fields_of(model).values())
     # The base manager, as a default one may hide rows that others refer to.
     rows = model._base_manager.order_by("pk").values_list(*(field.attname for field in fields))

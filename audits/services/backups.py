@@ -1,21 +1,21 @@
 """Writing the whole installation, as it stood at one moment, to one file."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from django.apps import apps
+from django.apps.registry import Apps
 from django.db import connection, transaction
-from django.db.migrations.recorder import MigrationRecorder
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from audits.errors import Refused
 from audits.figures.words import counted
-from audits.formats.backup_file import Header, Table, looks_like_a_backup, write_backup
+from audits.formats.backup_file import Header, Rows, Table, looks_like_a_backup, write_backup
 from audits.models import Answer, Audit, Run, User
 from audits.models.sql import execute
 from audits.services.backup_tables import APP, fields_of, last_key, rows_of, tables_of
@@ -69,15 +69,25 @@ def _check_free(target: Path, overwrite: bool) -> None:
 
 def _write(file: IO[bytes]) -> dict[str, int]:
     with _snapshot():
-        applied = sorted(
-            name for app, name in MigrationRecorder(connection).applied_migrations() if app == APP
-        )
-        tables = (
-            (Table(name, list(fields_of(model)), last_key(name)), rows_of(model))
-            for name, model in tables_of(apps).items()
-        )
-        write_backup(file, Header(version("handaudit"), timezone.now().isoformat(), applied), tables)
-        return holdings()
+        loader = MigrationLoader(connection)
+        applied = sorted(name for app, name in loader.applied_migrations if app == APP)
+        held = holdings() if applied else {}
+        if not any(held.values()):
+            # It is probably the wrong one, and must not replace the right one's backup.
+            raise Refused(
+                "This installation is empty, so nothing was written. Check HANDAUDIT_HOME and DATABASE_URL."
+            )
+        header = Header(version("handaudit"), timezone.now().isoformat(), applied, held)
+        with closing(_tables(loader.project_state((APP, applied[-1])).apps)) as tables:
+            write_backup(file, header, tables)
+        return held
+
+
+def _tables(apps: Apps) -> Generator[tuple[Table, Rows], None, None]:
+    for name, model in tables_of(apps).items():
+        # After Ctrl-C, the cursor must be closed before its connection is.
+        with closing(rows_of(model)) as rows:
+            yield Table(name, list(fields_of(model)), last_key(name)), rows
 
 
 @contextmanager

@@ -35,12 +35,15 @@ def backup_check(file: IO[bytes], name: str) -> Header:
 
 def require_empty() -> None:
     """It may have no tables yet, or those of another release. A server that merely started made only secrets."""
-    for table in _tables():
-        if table != Secret._meta.db_table and first_row(f"SELECT 1 FROM {table} LIMIT 1"):
-            raise Refused(
-                "This database is not empty, so nothing was restored. Point HANDAUDIT_HOME at a new folder, "
-                "or DATABASE_URL at a new database."
-            )
+    ours = {*_tables(), *connection.introspection.django_table_names(), "django_migrations"}
+    foreign = sorted(set(connection.introspection.table_names()) - ours)
+    kept = (table for table in _tables() if table != Secret._meta.db_table)
+    if foreign or any(first_row(f"SELECT 1 FROM {table} LIMIT 1") for table in kept):
+        why = f" (it has another program's table, {foreign[0]!r})" if foreign else ""
+        raise Refused(
+            f"This database is not empty{why}, so nothing was restored. Point HANDAUDIT_HOME at a new folder, "
+            "or DATABASE_URL at a new database."
+        )
 
 
 def backup_restore(file: IO[bytes], name: str, header: Header) -> None:

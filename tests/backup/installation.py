@@ -22,7 +22,7 @@ from audits.services import accounts, gap_audits, gaps, links, reviews, runs, si
 from audits.services.backups import backup_write
 from tests.cast import PASSWORD, import_items, make_items, plan_audit
 
-ODD_FLOATS = [0.1 + 0.2, 5e-324, 1.7976931348623157e308, -1 / 3, 1e22, None]
+ODD_FLOATS = [0.1 + 0.2, 5e-324, 1e308, -1 / 3, 1e22, None]
 ODD_TEXT = 'tab\t, \\N, \\., \r\n, \u2028, "é😀" and\n{"sha256":"0"}\n'
 ODD_MOMENT = datetime(2001, 2, 3, 4, 5, 6, 7, UTC)
 

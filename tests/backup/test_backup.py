@@ -9,6 +9,7 @@ from django.db import connection
 
 from audits.models import Answer, DatabaseFile, DatabasePart, Item
 from audits.services import backups
+from benchmarks.durability.site import Site
 from tests.backup.files import tables_in
 from tests.cast import answer_all, import_items, make_items, plan_audit
 
@@ -22,11 +23,17 @@ def test_it_says_what_it_holds_and_only_its_owner_can_read_it(handaudit, run, ca
     assert tables_in(tmp_path / "one") == tables_in(tmp_path / "two")
 
 
-def test_an_empty_installation_is_probably_the_wrong_one(handaudit):
-    assert "Check HANDAUDIT_HOME" in handaudit("backup", "one").err
+def test_an_empty_installation_does_not_replace_a_backup(handaudit, cast, tmp_path):
+    handaudit("backup", "one")
+    before, new = (tmp_path / "one").read_bytes(), Site(tmp_path / "mistyped")
+    call_command("flush", interactive=False)
+    assert "Check HANDAUDIT_HOME" in handaudit("backup", "one", "--overwrite", status=2).err
+    with pytest.raises(RuntimeError, match="Check HANDAUDIT_HOME"):
+        new.finish(new.start("backup", tmp_path / "one", "--overwrite"))
+    assert (tmp_path / "one").read_bytes() == before
 
 
-def test_it_overwrites_only_a_backup_and_only_when_asked(handaudit, tmp_path):
+def test_it_overwrites_only_a_backup_and_only_when_asked(handaudit, cast, tmp_path):
     handaudit("backup", "one")
     import_items(tmp_path, make_items(3, {}))
     assert "add --overwrite" in handaudit("backup", "one", status=2).err
@@ -51,7 +58,7 @@ def test_it_needs_one_file_that_it_can_write(handaudit, arguments, words):
     assert words in handaudit("backup", *arguments, status=2).err
 
 
-def test_a_full_disk_leaves_the_last_backup_and_nothing_else(handaudit, tmp_path, monkeypatch):
+def test_a_full_disk_leaves_the_last_backup_and_nothing_else(handaudit, cast, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -73,7 +80,7 @@ def test_answers_are_saved_meanwhile_and_none_is_half_in_it(handaudit, run, cast
 
     def rows_and_then_answers(model):
         yield from rows_of(model)
-        if model is Answer:
+        if model._meta.db_table == Answer._meta.db_table:
             with ThreadPoolExecutor() as pool:
                 pool.submit(answer_elsewhere).result()
 

@@ -10,6 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from audits.errors import BadFile
 from audits.formats.backup_file import check_backup
 from audits.models import Answer, Secret, Suite
+from audits.models.sql import execute
 from audits.services import restores
 from benchmarks.durability.site import Site
 from tests.backup.files import rewrite
@@ -64,7 +65,8 @@ def test_a_damaged_backup_does_not_even_create_the_tables(backup, tmp_path):
 
 
 def test_checking_changes_nothing(backup, handaudit):
-    assert "small is whole" in handaudit("restore", "small", "--check").out
+    said = handaudit("restore", "small", "--check").out
+    assert "small is whole. It holds 5 accounts, 1 run, 1 audit, 20 answers" in said
     assert "no such file" in handaudit("restore", "large", status=2).err
     assert "not a file" in handaudit("restore", ".", status=2).err
     assert not Suite.objects.exists()
@@ -117,3 +119,12 @@ def test_a_failure_after_migrating_back_leaves_todays_tables_empty(handaudit, mo
     executor = MigrationExecutor(connection)
     assert executor.migration_plan(executor.loader.graph.leaf_nodes()) == []
     assert handaudit("restore", oldest, "--json").json()["runs"] == 1
+
+
+def test_another_programs_database_is_not_empty(backup, handaudit):
+    execute("CREATE TABLE invoices (id integer)")
+    try:
+        assert "'invoices'" in handaudit("restore", "small", status=2).err
+    finally:
+        execute("DROP TABLE invoices")
+    assert not Suite.objects.exists()

@@ -78,7 +78,8 @@ def test_every_value_comes_back_and_survives_a_second_backup(source, restored, h
     assert {part.pk: bytes(part.data) for part in models.DatabasePart.objects.all()} == dict(parts)
 
 
-def test_work_goes_on(restored, tmp_path):
+def test_work_goes_on(restored, tmp_path, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
     client = Client()
     assert client.post("/sign-in/", {"username": "auditor", "password": PASSWORD}).status_code == 302
     client.post(client.get("/queue/")["Location"], {"answer": "unsure", "note": "After."})

@@ -16,6 +16,7 @@ from tests.releases.make import PASSWORD, write_garden
 SETS = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
 # The earliest set is from before there were backups.
 RELEASES = [folder for folder in SETS if (folder / "installation.backup").exists()]
+MIGRATIONS = "SELECT name FROM django_migrations ORDER BY id"
 
 each_set = pytest.mark.parametrize("folder", SETS, ids=lambda folder: folder.name)
 
@@ -57,11 +58,19 @@ def test_the_sets_are_there_and_small():
 
 
 @each_set
-def test_its_database_is_upgraded_and_can_be_moved(folder, transactional_db, handaudit, tmp_path, settings):  # noqa: F811
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_its_database_can_be_moved(folder, upgraded, transactional_db, handaudit, tmp_path, settings):  # noqa: F811
     site = Site(tmp_path / "home")
     database = gzip.decompress((folder / "handaudit.sqlite3.gz").read_bytes())
     (site.home / "handaudit.sqlite3").write_bytes(database)
+    before = site.rows(MIGRATIONS)
+    if upgraded:
+        site.finish(site.start("migrate", "--noinput"))
+        behind = len(site.rows(MIGRATIONS)) > len(before)
+        assert len(list(site.home.glob("before-*.sqlite3"))) == behind
+        before = site.rows(MIGRATIONS)
     site.finish(site.start("backup", tmp_path / "today.backup"))
+    assert site.rows(MIGRATIONS) == before
     assert_restored(handaudit, folder, tmp_path / "today.backup", settings)
 
 

@@ -10,8 +10,11 @@ from django.db.migrations.recorder import MigrationRecorder
 from audits.errors import Refused
 from audits.management import preparing
 from audits.models import Secret, Suite
+from audits.models.sql import execute
 from auditsite.database import postgres_settings
 from auditsite.home import data_folder
+from benchmarks.durability.site import Site
+from tests.commands.conftest import handaudit  # noqa: F401
 
 sqlite_only = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite is copied.")
 
@@ -100,3 +103,27 @@ def test_a_data_folder_that_cannot_be_made_is_named(tmp_path, monkeypatch, insid
     monkeypatch.setenv("HANDAUDIT_HOME", str(tmp_path / "file" / inside))
     with pytest.raises(Refused, match="HANDAUDIT_HOME"):
         data_folder()
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="These are PostgreSQL's.")
+@pytest.mark.parametrize(
+    ("made", "words"),
+    [("ENCODING 'LATIN1' LOCALE 'C' OWNER visitor", "encoding LATIN1"), ("", "the database's owner")],
+)
+def test_a_database_that_will_not_do_is_named_at_the_start(transactional_db, tmp_path, made, words):
+    given = connection.settings_dict
+    execute("CREATE ROLE visitor LOGIN PASSWORD 'visitor'")
+    execute(f"CREATE DATABASE unfit TEMPLATE template0 {made}")
+    try:
+        site = Site(tmp_path, f"postgres://visitor:visitor@{given['HOST']}:{given['PORT']}/unfit")
+        with pytest.raises(RuntimeError, match=words):
+            site.finish(site.start("items", "suite/run"))
+    finally:
+        execute("DROP DATABASE unfit WITH (FORCE)")
+        execute("DROP ROLE visitor")
+
+
+def test_a_heartbeat_that_cannot_be_written_is_named(handaudit):  # noqa: F811
+    assert (
+        "--heartbeat missing/beat cannot" in handaudit("worker", "--heartbeat", "missing/beat", status=2).err
+    )

@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from audits.errors import Refused
 from audits.management.base import AsJson, ProductCommand
+from audits.management.preparing import database_open
 from audits.services.backups import backup_write, described
 
 
@@ -12,6 +13,10 @@ class Command(ProductCommand):
     help = (
         "Write the whole installation to one file, as it stands at one moment. The server can keep running."
     )
+
+    def prepare(self) -> None:
+        """Without migrating: a backup is how to go back from an upgrade."""
+        database_open()
 
     def handle(
         self,
@@ -24,8 +29,6 @@ class Command(ProductCommand):
         if target is None or (file and output):
             raise Refused("Name one file to write, as in `handaudit backup --output audits.backup`.")
         held = backup_write(target, overwrite=overwrite)
-        if not any(held.values()):
-            self.note("This installation is empty. Check HANDAUDIT_HOME and DATABASE_URL.")
         if as_json:
             self.say_json({"output": str(target)} | held)
         else:

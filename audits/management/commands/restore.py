@@ -1,12 +1,11 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from django.db import DatabaseError
-from django_typer.management import TyperCommand
 from typer import Argument, Option
 
-from audits.errors import BadFile, Refused
-from audits.management.base import AsJson, ProductCommand, database_prepare
+from audits.errors import BadFile
+from audits.management.base import AsJson, ProductCommand
+from audits.management.preparing import database_open, database_prepare
 from audits.services.backups import described, holdings
 from audits.services.restores import backup_check, backup_restore, require_empty
 
@@ -14,12 +13,8 @@ from audits.services.restores import backup_check, backup_restore, require_empty
 class Command(ProductCommand):
     help = "Load a backup into an empty database, on SQLite or PostgreSQL."
 
-    def execute(self, *args: Any, **options: Any) -> Any:
-        """Without preparing the database: that is a change, so it waits until nothing is left to refuse."""
-        try:
-            return TyperCommand.execute(self, *args, **options)  # type: ignore[no-untyped-call]
-        except DatabaseError as error:
-            raise Refused(f"The database cannot be used, and nothing was restored: {error}") from error
+    def prepare(self) -> None:
+        """Preparing the database changes it, so that waits until nothing is left to refuse."""
 
     def handle(
         self,
@@ -32,13 +27,14 @@ class Command(ProductCommand):
         with path.open("rb") as file:
             header = backup_check(file, str(path))
             if not check:
+                database_open()
                 require_empty()
                 database_prepare()
                 backup_restore(file, str(path), header)
-        held, made = {} if check else holdings(), f"{header.made_at[:16].replace('T', ' ')} UTC"
+        held, made = header.holds if check else holdings(), f"{header.made_at[:16].replace('T', ' ')} UTC"
         if as_json:
             self.say_json({"made_at": header.made_at, "release": header.release} | held)
         elif check:
-            self.say(f"{path} is whole. It was made on {made}.")
+            self.say(f"{path} is whole. It holds {described(held)}, as of {made}.")
         else:
             self.say(f"Restored {described(held)}, as of {made}. Restart any server that is running.")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from audits.errors import Refused
 from audits.management.base import ProductCommand
 from auditsite.logs import log_everything
 from auditsite.workers import supervise
@@ -21,7 +22,10 @@ class Command(ProductCommand):
         ] = None,
     ) -> None:
         if heartbeat:
-            heartbeat.touch()
+            try:
+                heartbeat.touch()
+            except OSError as error:
+                raise Refused(f"--heartbeat {heartbeat} cannot be written: {error.strerror}.") from error
         stopping = Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             # In a thread, as the signal may come while this one holds the event's lock.
