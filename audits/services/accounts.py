@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from audits.errors import Refused
 from audits.models import AccessLink, Role, Suite, User
+from audits.services.history import Kind, record
 from audits.services.members import roles_grant, user_ensure
 
 LINK_LIFETIME = timedelta(days=7)
@@ -83,6 +84,7 @@ def may_issue_link(by: User | None, user: User) -> bool:
     return not user.owner and not user.memberships.exclude(suite__in=administered).exists()
 
 
+@transaction.atomic
 def link_issue(user: User, by: User | None) -> str:
     """A new link replaces the person's last one."""
     if not may_issue_link(by, user):
@@ -93,6 +95,9 @@ def link_issue(user: User, by: User | None) -> str:
     token = secrets.token_urlsafe(24)
     fields = {"token_hash": token_hash(token), "issued_by": by, "expires_at": timezone.now() + LINK_LIFETIME}
     AccessLink.objects.update_or_create(user=user, defaults=fields)
+    if user.joined:  # Whoever holds the link can answer in their name.
+        for suite in Suite.objects.filter(pk__in=user.memberships.values("suite")):
+            record(suite, Kind.ROLES, f"made a link that resets the password of {user.username}.", by)
     return token
 
 

@@ -54,8 +54,10 @@ def adjudication_settle(sampled: SampledItem, lead: User, ruling: Ruling) -> boo
         adjudication.source, adjudication.settled_at = ruling.source, timezone.now()
         adjudication.saw_verdict = lead.pk in who_saw_verdicts(audit.run_id)[sampled.item_id]
         adjudication.save()
-        how = {Source.FILE.value: ", from a file", Source.SIMULATED.value: ", simulated"}.get(
-            ruling.source, ""
-        )
-        record(audit.run, Kind.ADJUDICATION, f"settled a disagreement in {audit}{how}.", lead)
+        settled = f"settled a disagreement in {audit}"
+        if ruling.source == Source.FILE:  # Whoever sent the file acted, in the lead's name.
+            record(audit.run, Kind.ADJUDICATION, f"{settled} for {lead.username}, from a file.")
+        else:
+            how = ", simulated" if ruling.source == Source.SIMULATED else ""
+            record(audit.run, Kind.ADJUDICATION, f"{settled}{how}.", lead)
     return True

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from audits.errors import BadFile, Refused
 from audits.figures.names import name_key
+from audits.figures.words import counted
 from audits.formats import About, Options
 from audits.formats.table import read_fields
 from audits.models import Assignment, Audit, Role, Round, SampledItem, Source
 from audits.services.adjudications import Ruling, adjudication_settle
 from audits.services.answers import Reply, answer_save, checked_value
 from audits.services.guards import changing
+from audits.services.history import Kind, record
 from audits.services.lookup import member_named
 
 Cells = dict[str, str]
@@ -43,7 +45,10 @@ def answers_import(
             reply = Reply(cells["answer"], note, bool(before and before.reference_wrong), source=Source.FILE)
             return answer_save(audit.run_id, assignment.token, reply, instructions.pk)
 
-        return _apply(audit, path, rows, save)
+        saved, repeated = _apply(audit, path, rows, save)
+        if saved:
+            record(audit.run, Kind.IMPORT, f"imported {counted(saved, 'answer')} to {audit} from a file.")
+        return saved, repeated
 
 
 def adjudications_import(

@@ -36,17 +36,29 @@ def overlap_for(wanted: int | None, auditors: int, sample: int) -> int:
 
 def round_assign(round: Round, auditors: Sequence[User], overlap: int | None) -> None:
     """Assign a new round's whole sample. The caller holds the run's lock."""
+    queue_assign([round], auditors, overlap)
+
+
+def queue_assign(rounds: list[Round], auditors: Sequence[User], overlap: int | None) -> None:
+    """The history counts the rounds of one queue together."""
+    given = shares(person for round in rounds for person in _sample_assign(round, auditors, overlap))
+    first = rounds[0]
+    again = " again" * (first.attempt > 1)
+    record(
+        first.audit.run,
+        Kind.ASSIGNMENT,
+        f"assigned round {first.number} of {_named(rounds)}{again}: {given}.",
+    )
+
+
+def _sample_assign(round: Round, auditors: Sequence[User], overlap: int | None) -> list[int]:
     people = auditor_ids(round.audit.run.suite, auditors)
     sample = _in_overlap_order(round)
     twice = {sampled.pk for sampled in sample[: overlap_for(overlap, len(people), len(sample))]}
     sample.sort(key=lambda sampled: sampled.stratum_id)
     seen = who_should_not_read(round)
     needs = [Need(2 if sampled.pk in twice else 1, saw_verdict=seen[sampled.item_id]) for sampled in sample]
-    given = _create(round, zip(sample, share(needs, people, {}), strict=True))
-    again = " again" * (round.attempt > 1)
-    record(
-        round.audit.run, Kind.ASSIGNMENT, f"assigned round {round.number} of {round.audit}{again}: {given}."
-    )
+    return _create(round, zip(sample, share(needs, people, {}), strict=True))
 
 
 def overlap_add(audit: Audit, count: int, auditors: Sequence[User]) -> int:
@@ -60,10 +72,11 @@ def overlap_add(audit: Audit, count: int, auditors: Sequence[User]) -> int:
         if any(_gate_lost(round.audit) for round in rounds):
             which = "one of this queue's two audits" if len(rounds) > 1 else "this audit"
             raise Refused(f"More overlap cannot help {which}. Finish the overlap, then see its dashboard.")
-        added = sum(_overlap_add(round, count, people) for round in rounds)
+        added = [person for round in rounds for person in _overlap_add(round, count, people)]
         if not added:
             raise Refused("No item is left that these auditors could read a second time.")
-        return added
+        record(audit.run, Kind.ASSIGNMENT, f"added overlap to {_named(rounds)}: {shares(added)}.")
+        return len(added)
 
 
 def work_reassign(audit: Audit, source: User, recipients: Sequence[User], count: int | None = None) -> int:
@@ -130,7 +143,7 @@ def _gate_lost(audit: Audit) -> bool:
     return not at_best.meets(audit.agreement_threshold)
 
 
-def _overlap_add(round: Round, count: int, people: list[int]) -> int:
+def _overlap_add(round: Round, count: int, people: list[int]) -> list[int]:
     holders, seen = _holders(round), who_should_not_read(round)
     everyone = _suite_auditors(round.audit)
     needs = {one: Need(1, holders[one.pk], seen[one.item_id]) for one in _in_overlap_order(round)}
@@ -138,9 +151,7 @@ def _overlap_add(round: Round, count: int, people: list[int]) -> int:
         one for one, need in needs.items() if len(need.holders) == 1 and _can_take(people, everyone, need)
     ][:count]
     readers = share([needs[one] for one in sample], people, _loads(holders))
-    if given := _create(round, zip(sample, readers, strict=True)):
-        record(round.audit.run, Kind.ASSIGNMENT, f"added overlap to {round.audit}: {given}.")
-    return len(sample)
+    return _create(round, zip(sample, readers, strict=True))
 
 
 def _suite_auditors(audit: Audit) -> set[int]:
@@ -176,8 +187,8 @@ def _open_work(rounds: list[Round], user: User) -> list[Assignment]:
     return list(theirs.select_related("sampled").order_by("position"))
 
 
-def _create(round: Round, readers: Iterable[tuple[SampledItem, list[int]]]) -> str:
-    """Says who got how many."""
+def _create(round: Round, readers: Iterable[tuple[SampledItem, list[int]]]) -> list[int]:
+    """Returns each new assignment's auditor."""
     saw = who_saw_results(round.audit.run_id)
     made = Assignment.objects.bulk_create(
         (
@@ -189,7 +200,7 @@ def _create(round: Round, readers: Iterable[tuple[SampledItem, list[int]]]) -> s
         ),
         batch_size=500,
     )
-    return shares(assignment.auditor_id for assignment in made)
+    return [assignment.auditor_id for assignment in made]
 
 
 def _named(rounds: list[Round]) -> str:

@@ -8,7 +8,7 @@ from audits.errors import Refused
 from audits.figures.design import Design
 from audits.models import Audit, Run, StrataBy, User
 from audits.services import plans
-from audits.services.assignments import round_assign
+from audits.services.assignments import queue_assign, round_assign
 from audits.services.comparisons import Tell
 from audits.services.guards import changing, checked_name
 from audits.services.instructions import (
@@ -47,8 +47,7 @@ def audits_pair(
             draft.audit.name = name
         rounds = [plans.audit_save(draft) for draft in drafts]
         rounds_join(*rounds)
-        for round in rounds:
-            round_assign(round, plan.auditors, plan.overlap)
+        queue_assign(rounds, plan.auditors, plan.overlap)
     return drafts[0].audit, drafts[1].audit
 
 

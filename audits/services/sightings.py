@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from django.db import transaction
 from django.db.models import Max
 
 from audits.errors import Refused
@@ -39,11 +40,16 @@ def results_seen(user: User, audit: Audit) -> None:
     counted = audit.rounds.filter(state__in=Round.COUNTED).annotate(latest=Max("assignments__answer"))
     for round_id, number, latest in counted.exclude(latest=None).values_list("pk", "number", "latest"):
         theirs = ResultsSighting.objects.filter(user=user, round_id=round_id)
-        sighting, new = theirs.get_or_create(
-            user=user, round_id=round_id, defaults={"through_answer": latest}
-        )
-        if new:
-            record(audit.run, Kind.RESULTS, f"first saw the results of round {number} of {audit}.", user)
+        # Read first: on SQLite a transaction takes the write lock, and a dashboard asks every few seconds.
+        sighting = theirs.first()
+        if sighting is None:
+            with transaction.atomic():
+                sighting, new = theirs.get_or_create(
+                    user=user, round_id=round_id, defaults={"through_answer": latest}
+                )
+                if new:
+                    first = f"first saw the results of round {number} of {audit}."
+                    record(audit.run, Kind.RESULTS, first, user)
         if sighting.through_answer < latest:
             theirs.filter(through_answer__lt=latest).update(through_answer=latest)
 

@@ -10,7 +10,7 @@ from audits import blinding
 from audits.bundle.verifying import verify_bundle
 from audits.errors import Refused
 from audits.figures.design import Design
-from audits.models import Assignment, Audit, Round
+from audits.models import Assignment, Audit, Event, Round
 from audits.results import queue
 from audits.results.result import result_of
 from audits.services import assignments, bundles, paired_audits, plans, reports, rounds, sightings
@@ -146,12 +146,11 @@ def test_other_refusals_say_why_and_create_nothing(make, runs, cast):
 
 
 def test_a_refusal_of_the_second_audit_undoes_the_first(runs, cast, monkeypatch):
-    def assign(round, *rest):
-        if round.audit.run == runs[1]:
-            raise Refused("No.")
-        assignments.round_assign(round, *rest)
+    def assign(rounds, *rest):
+        assignments.queue_assign(rounds[:1], *rest)
+        raise Refused("No.")
 
-    monkeypatch.setattr(paired_audits, "round_assign", assign)
+    monkeypatch.setattr(paired_audits, "queue_assign", assign)
     with pytest.raises(Refused, match="No"):
         plan_pair(*runs, [cast.first])
     assert not Audit.objects.exists()
@@ -358,3 +357,10 @@ def test_rates_across_runs_prefers_any_other_audit(runs, cast):
     page = visit(cast.lead, "suite", cast.suite)
     assert "unfinished" in page
     assert "acceptable" not in page
+
+
+def test_the_history_does_not_say_whose_items_came_from_which_run(pair, cast):
+    assignments.overlap_add(pair[1], 1, [cast.first, cast.second])
+    first, second = Event.objects.filter(kind="assignment").order_by("pk").values_list("text", flat=True)
+    assert first == "assigned round 1 of gap A and gap B: 24 to first, 24 to second."
+    assert second.startswith("added overlap to gap A and gap B: ")

@@ -3,7 +3,7 @@ import pytest
 from audits.errors import Refused
 from audits.figures.design import Design
 from audits.models import Audit, Event
-from audits.services import members, runs
+from audits.services import answer_files, members, runs
 from tests.api.calls import Caller
 from tests.cast import answer, answer_all, assignments_of, import_items, make_items, plan_audit
 from tests.uploading import as_file, imported
@@ -81,3 +81,20 @@ def test_nothing_changes_or_removes_an_entry(cast):
     for change in (event.save, event.delete, every.delete, lambda: every.update(text="")):
         with pytest.raises(TypeError, match="only ever added"):
             change()
+
+
+def test_it_shows_what_can_be_done_in_another_persons_name(run, cast, tmp_path):
+    audit = plan_audit(run, [cast.first, cast.second], Design(size=4), overlap=4, name="check")
+    id = assignments_of(audit)[0].sampled.item.source_id
+    (tmp_path / "answers.csv").write_text(f"id,auditor,answer\n{id},first,correct\n{id},second,incorrect\n")
+    (tmp_path / "rulings.csv").write_text(f"id,lead,answer\n{id},lead,correct\n")
+    for _ in range(2):
+        answer_files.answers_import(audit, tmp_path / "answers.csv")
+    answer_files.adjudications_import(audit, tmp_path / "rulings.csv")
+    submit(cast.admin, "new-link", cast.suite, cast.first)
+    assert entries(cast.lead, cast.suite)[-3:] == [
+        "A command imported 2 answers to check from a file.",
+        "A command settled a disagreement in check for lead, from a file.",
+        "admin made a link that resets the password of first.",
+    ]
+    assert Event.objects.filter(text__contains="2 answers").count() == 1
