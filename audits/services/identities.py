@@ -6,9 +6,10 @@ import unicodedata
 from dataclasses import dataclass
 
 from django.db import IntegrityError, transaction
+from django.db.models import ManyToOneRel
 
 from audits.errors import Refused
-from audits.models import Identity, User
+from audits.models import AccessLink, ApiToken, Identity, User
 from audits.services import accounts
 
 _TAKEN = (
@@ -50,7 +51,7 @@ def identity_join(link_hash: str, vouched: Vouched) -> User:
 def identity_link(user: User, vouched: Vouched) -> None:
     holder = _holder(vouched)
     if holder and holder != user:
-        if holder.owner or holder.memberships.exists() or holder.has_usable_password():
+        if not _is_empty(holder):
             raise Refused(_TAKEN)
         # They tried the provider before their invitation or their password, and got an empty account.
         accounts.access_revoke(holder)
@@ -67,6 +68,17 @@ def identity_unlink(user: User, password: str) -> None:
     user.identities.all().delete()
     user.set_password(password)
     user.save(update_fields=["password"])
+
+
+def _is_empty(user: User) -> bool:
+    """A removed member's is not: in a new account they could read, as if blind, what they have seen."""
+    ways_in = {Identity, AccessLink, ApiToken}
+    traces = (
+        field.field.model._base_manager.filter(**{field.field.name: user})
+        for field in User._meta.get_fields(include_hidden=True)
+        if isinstance(field, ManyToOneRel) and field.related_model not in ways_in
+    )
+    return not (user.owner or user.has_usable_password() or any(rows.exists() for rows in traces))
 
 
 def _holder(vouched: Vouched) -> User | None:

@@ -5,7 +5,7 @@ from django.test import Client
 
 from audits.models import Identity, User
 from audits.services import accounts, removals, tokens
-from tests.cast import PASSWORD
+from tests.cast import PASSWORD, answer_all, plan_audit
 from tests.oidc.trips import come_back, sign_in, who
 from tests.views.pages import Page, signed_in, submit, url, visit
 
@@ -84,6 +84,17 @@ def test_a_members_identity_cannot_be_given_to_another(provider, cast, invitatio
     assert "another person" in link(provider, cast.first)
     assert Identity.objects.get().user == cast.lead
     assert accounts.link_holder(invitation)
+
+
+def test_a_removed_member_who_has_read_cannot_start_afresh(provider, cast, run):
+    assert who(accept(provider, accounts.member_invite(cast.suite, "ada", ["auditor"], None)[1]))
+    ada = User.objects.get(username="ada")
+    answer_all(plan_audit(run, [ada]))
+    removals.roles_change(cast.suite, ada, [])
+    assert "another person" in accept(
+        provider, accounts.member_invite(cast.suite, "new", ["auditor"], None)[1]
+    )
+    assert Identity.objects.get().user == ada
 
 
 def test_removal_stops_an_acceptance_that_is_under_way(provider, cast, invitation):
