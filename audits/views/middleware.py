@@ -1,8 +1,10 @@
 from collections.abc import Callable
 
+from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
 from audits.views import unsent
@@ -34,6 +36,10 @@ class SignInRequired(LoginRequiredMiddleware):
         if answer := unsent.answer_in(request):
             return unsent.keep_through_sign_in(request, answer)
         if request.method == "POST":
+            if request.path != reverse("sign-out"):
+                messages.warning(
+                    request, "Your sign-in had expired, so nothing was saved. Sign in to try again."
+                )
             # Signing in returns by GET, which the address of a button would refuse.
             return redirect("sign-in")
         return super().handle_no_permission(request, view_func)  # type: ignore[arg-type]

@@ -11,7 +11,8 @@ from django.shortcuts import render
 Fields = list[tuple[str, str]]
 
 MARK, QUERY = "unsent", "unsent=1"
-_ANSWER_ROUTES = ("item", "settle", "review")
+# What each route's form holds, as its sender would call it.
+_SENT = dict.fromkeys(("item", "settle", "review"), "answer") | {"finding": "reason", "instructions": "text"}
 _BOOKKEEPING = ("shown_at", "instructions")
 # Anyone can have these kept, without signing in.
 _MAX_CHARACTERS, _MAX_KEPT = 20_000, 5
@@ -19,7 +20,7 @@ _MAX_CHARACTERS, _MAX_KEPT = 20_000, 5
 
 def answer_in(request: HttpRequest) -> Fields:
     match = request.resolver_match
-    if not (match and match.url_name in _ANSWER_ROUTES):
+    if not (match and match.url_name in _SENT):
         return []
     if request.method != "POST" or request.FILES:
         return []
@@ -38,14 +39,14 @@ def form_of(request: HttpRequest, fields: Fields) -> dict[str, Any]:
         for name, value in fields
         if value and name not in _BOOKKEEPING
     ]
-    form = {"action": request.get_full_path(), "fields": fields, "given": given}
+    form = {"action": request.get_full_path(), "fields": fields, "given": given, "what": _what(request)}
     return {"unsent": form, "csrf_token": get_token(request)}
 
 
 def keep_through_sign_in(request: HttpRequest, fields: Fields) -> HttpResponse:
     kept = request.session.get(MARK, {}) | {request.path: fields}
     request.session[MARK] = dict(list(kept.items())[-_MAX_KEPT:])
-    messages.warning(request, "Your sign-in expired. Your answer is kept: sign in to save it.")
+    messages.warning(request, f"Your sign-in expired. Your {_what(request)} is kept: sign in to save it.")
     return redirect_to_login(f"{request.path}?{QUERY}")
 
 
@@ -59,3 +60,8 @@ def after_sign_in(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     if request.method == "POST":
         request.session[MARK] = {path: fields for path, fields in kept.items() if path != request.path}
     return response
+
+
+def _what(request: HttpRequest) -> str:
+    assert request.resolver_match is not None
+    return _SENT[str(request.resolver_match.url_name)]

@@ -175,3 +175,20 @@ def test_an_answer_on_an_outdated_form_is_offered_again_unless_another_site_sent
     for headers in ({"Origin": "https://other.example"}, {}):
         assert PRIVATE not in Page(client.post(item, ANSWER, headers=headers)).html
     send_again(client, Page(client.post(item, ANSWER, headers={"Origin": "http://testserver"})))
+
+
+def test_new_instructions_outlive_an_expired_sign_in(run, cast):
+    audit, client = plan_audit(run, [cast.first]), Client()
+    form = Page(client.post(url("instructions", audit), {"instructions": PRIVATE}, follow=True))
+    assert "Your text is kept" in form
+    address = form.response.redirect_chain[-1][0]
+    page = Page(client.post(address, {"username": "admin", "password": PASSWORD}, follow=True))
+    fields = {field["name"]: field["value"] for field in page.find("input", type="hidden")}
+    client.post(page.find("form")[-1]["action"], fields)
+    assert audit.current_instructions().text == PRIVATE
+
+
+def test_any_other_form_is_said_to_be_unsaved(run, cast):
+    audit = plan_audit(run, [cast.first])
+    assert "nothing was saved" in Page(Client().post(url("publish", audit), follow=True))
+    assert "nothing was saved" not in Page(Client().post(url("sign-out"), follow=True))
