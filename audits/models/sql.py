@@ -1,6 +1,6 @@
 """Plain SQL, for save-and-next and imports: the ORM takes longer to build its queries than they take to run."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 from django.db import connection
@@ -22,6 +22,12 @@ def all_rows(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
 
 def first_row(statement: str, *parameters: Any) -> tuple[Any, ...] | None:
     return next(iter(all_rows(statement, *parameters)), None)
+
+
+def streamed_rows(statement: str, *parameters: Any) -> Generator[tuple[Any, ...], None, None]:
+    """PostgreSQL works ahead while each is read. The connection can do nothing else until this is closed."""
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        yield from cursor.stream(statement, parameters)
 
 
 def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

@@ -1,22 +1,26 @@
 """Which of a run's items fall in which stratum."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from itertools import repeat
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Count, F, FilteredRelation, Max, Min, Q, QuerySet, Value
+from django.db.models import Count, FilteredRelation, Max, Min, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 
 from audits.figures.design import ROWS, Design, PlannedStratum, strata_of
-from audits.models import Audit, Item, RowClasses, Run, StrataBy
+from audits.models import Audit, RowClasses, Run, StrataBy
+from audits.models.sql import all_rows, streamed_rows
 from audits.results.result import strata_of_audit
 
+STRETCH = 5000
 _LETTERS = {"same": "s", "different": "d", "undecided": "u", "": "-"}
 
 # All that a draw needs of a member: its key, its id and its stratum.
 Placed = tuple[int, str, int]
+Placings = Generator[Placed, None, None]
 
 
 class Member(NamedTuple):
@@ -55,17 +59,21 @@ def members_of(audit: Audit) -> Iterator[Member]:
     return members_in(audit.run, strata_of_audit(audit), _letters_of(audit))
 
 
-def placed_of(audit: Audit) -> Iterator[Placed]:
+def placed_of(audit: Audit) -> Placings:
     return placed_in(audit.run, strata_of_audit(audit), _letters_of(audit))
 
 
-def placed_in(run: Run, strata: list[PlannedStratum], letters: str) -> Iterator[Placed]:
-    """Every item of the run, in any order, which spares the database a sort."""
+def placed_in(run: Run, strata: list[PlannedStratum], letters: str) -> Placings:
+    """Every item of the run, in any order. Finish or close it before the next query."""
     if letters:
-        return (member[:3] for member in members_in(run, strata, letters))
+        yield from (member[:3] for member in members_in(run, strata, letters))
+        return
     home = _homes(strata)
-    items = _as_stored(run).values_list("pk", "source_id", "verdict", "cause").iterator(5000)
-    return ((pk, source_id, home[verdict, "", cause]) for pk, source_id, verdict, cause in items)
+    with closing(_stretches(run)) as stretches:
+        for texts in stretches:
+            pks, source_ids, verdicts, causes = (json.loads(text or "[]") for text in texts)
+            homes = map(home.__getitem__, zip(verdicts, repeat(""), causes))
+            yield from zip(pks, source_ids, homes, strict=True)
 
 
 def members_in(run: Run, strata: list[PlannedStratum], letters: str) -> Iterator[Member]:
@@ -78,12 +86,22 @@ def members_in(run: Run, strata: list[PlannedStratum], letters: str) -> Iterator
         yield Member(pk, source_id, home[verdict, rows, cause], verdict, rows, cause)
 
 
-def _as_stored(run: Run) -> QuerySet[Item]:
-    """SQLite would follow the index of ids, and hop about the table. Adding 0 keeps it off that index."""
-    if connection.vendor != "sqlite":
-        return run.items.all()
+def _stretches(run: Run) -> Generator[tuple[str | None, ...], None, None]:
+    """Keys, ids, verdicts and causes, each as a JSON list: that takes half as long as a row for each item."""
     ends = run.items.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
-    return Item.objects.alias(of=F("run_id") + 0).filter(of=run.pk, pk__range=(ends["first"], ends["last"]))
+    gather = "json_group_array({})" if connection.vendor == "sqlite" else "json_agg({})::text"
+    columns = ", ".join(map(gather.format, ("id", "source_id", "verdict", "cause")))
+    # Adding 0 keeps the database off the index of ids, which would hop about the table.
+    stretch = (
+        f"SELECT {columns} FROM audits_item WHERE run_id + 0 = %s AND id >= {{0}} AND id < {{0}} + {STRETCH}"
+    )
+    if connection.vendor == "sqlite":
+        for start in range(ends["first"], ends["last"] + 1, STRETCH):
+            yield from all_rows(stretch.format("%s"), run.pk, start, start)
+        return
+    starts = f"generate_series(%s::bigint, %s, {STRETCH}) first"
+    every = f"SELECT stretch.* FROM {starts}, LATERAL ({stretch.format('first')}) stretch"
+    yield from streamed_rows(every, ends["first"], ends["last"], run.pk)
 
 
 def _homes(strata: list[PlannedStratum]) -> dict[tuple[str, str, str], int]:

@@ -1,9 +1,10 @@
 """Drawing a round's items. Every round takes the next tickets of the same order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 
 from audits.models import Round, RowComparison, Run, SampledItem
-from audits.results.members import Placed
+from audits.results.members import Placings
 from audits.rowsets.comparing import Rules
 from audits.services.comparisons import Tell, rows_compare
 from stats.tickets import draw_by_stratum
@@ -11,14 +12,15 @@ from stats.tickets import draw_by_stratum
 
 def sample_draw(
     run: Run,
-    members: Iterable[Placed],
+    members: Placings,
     seed: str,
     tickets: Sequence[range],
     rules: Rules,
     tell: Tell | None = None,
 ) -> list[list[SampledItem]]:
     """Each stratum's items at these places in its ticket order, not yet saved. Slow, so call it without the lock."""
-    first = draw_by_stratum(seed, members, [places.stop if places else 0 for places in tickets])
+    with closing(members):
+        first = draw_by_stratum(seed, members, [places.stop if places else 0 for places in tickets])
     drawn = [item_ids[places.start :] for places, item_ids in zip(tickets, first, strict=True)]
     compared = _compared(run, rules, [pk for item_ids in drawn for pk in item_ids], tell)
     return [[SampledItem(item_id=pk, **compared.get(pk, {})) for pk in item_ids] for item_ids in drawn]

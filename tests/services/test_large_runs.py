@@ -1,15 +1,16 @@
 """What keeps a large run quick changes no result."""
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from audits.figures.design import Design
 from audits.models import Item, Run
-from audits.models.sql import Prepared, first_row
+from audits.models.sql import Prepared, all_rows, first_row
+from audits.results import members
 from audits.results.members import count_classes, placed_in, plan_strata
-from audits.services import runs
+from audits.services import draws, runs
 from audits.services.instructions import has_queries
 from tests.cast import import_items, make_items, plan_audit
 
@@ -46,11 +47,12 @@ def test_too_many_causes_are_counted_from_the_items(tmp_path, monkeypatch):
     assert sum(count for *_, count in count_classes(run, Design())) == 23
 
 
-def test_a_plan_reads_the_items_once(run, cast):
+def test_a_plan_reads_the_items_once(run, cast, monkeypatch):
+    monkeypatch.setattr(members, "streamed_rows", all_rows)  # which Django can log
     with CaptureQueriesContext(connection) as queries:
         plan_audit(run, [cast.first])
-    reads = [query["sql"] for query in queries if 'FROM "audits_item"' in query["sql"]]
-    assert sum('"cause"' in sql or '"db_id"' in sql for sql in reads) == 1
+    reads = [query["sql"] for query in queries if "FROM audits_item" in query["sql"].replace('"', "")]
+    assert sum("cause" in sql or "db_id" in sql for sql in reads) == 1
 
 
 def test_a_draw_leaves_out_a_run_that_was_imported_at_the_same_time(run, tmp_path):
@@ -59,6 +61,24 @@ def test_a_draw_leaves_out_a_run_that_was_imported_at_the_same_time(run, tmp_pat
     run.items.filter(source_id="q7").update(id=F("id") + 20_000)
     placed = placed_in(run, plan_strata(run, Design(size=20)), "")
     assert sorted(pk for pk, *_ in placed) == sorted(run.items.values_list("pk", flat=True))
+
+
+def test_a_draw_that_fails_leaves_the_connection_free(run, cast, monkeypatch):
+    monkeypatch.setattr(members, "STRETCH", 7)
+    monkeypatch.setattr(draws, "draw_by_stratum", lambda seed, placed, counts: next(placed)[3])
+    with pytest.raises(IndexError) as kept, transaction.atomic():
+        plan_audit(run, [cast.first])
+    assert kept.traceback and run.items.count() == 500
+
+
+def test_odd_ids_and_causes_are_placed_as_they_are_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr(members, "STRETCH", 2)
+    texts = ["[1]", '"', "a\\u0041\tb", "null", "%s 😀", "1.0", "{0}"]
+    run = import_items(tmp_path, [{"id": t, "candidate": "", "verdict": "fail", "cause": t} for t in texts])
+    strata = plan_strata(run, Design(size=7, strata_by="cause"))
+    placed = sorted(placed_in(run, strata, ""))
+    assert [id for _, id, _ in placed] == texts
+    assert all(id in strata[place].causes for _, id, place in placed)
 
 
 def test_text_that_means_something_to_copy_is_stored_as_it_is(tmp_path):
