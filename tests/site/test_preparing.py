@@ -123,7 +123,8 @@ def test_a_database_that_will_not_do_is_named_at_the_start(transactional_db, tmp
         execute("DROP ROLE visitor")
 
 
-def test_a_heartbeat_that_cannot_be_written_is_named(handaudit):  # noqa: F811
+def test_a_heartbeat_that_cannot_be_written_is_named(handaudit, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("signal.signal", lambda *_: None)
     assert (
         "--heartbeat missing/beat cannot" in handaudit("worker", "--heartbeat", "missing/beat", status=2).err
     )

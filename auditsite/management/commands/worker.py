@@ -21,15 +21,15 @@ class Command(ProductCommand):
             Option(metavar="FILE", help="Touched while the database answers, for a health check."),
         ] = None,
     ) -> None:
+        stopping = Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            # In a thread, as the signal may come while this one holds the event's lock.
+            signal.signal(number, lambda *_: Thread(target=stopping.set).start())
         if heartbeat:
             try:
                 heartbeat.touch()
             except OSError as error:
                 raise Refused(f"--heartbeat {heartbeat} cannot be written: {error.strerror}.") from error
-        stopping = Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            # In a thread, as the signal may come while this one holds the event's lock.
-            signal.signal(number, lambda *_: Thread(target=stopping.set).start())
         log_everything()
         self.note("handaudit is waiting for background work.")
         supervise(stopping, heartbeat)
