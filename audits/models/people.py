@@ -32,6 +32,11 @@ class User(AbstractUser):
     def joined(self) -> bool:
         return self.has_usable_password() or self.identities.exists()
 
+    @property
+    def uses_api(self) -> bool:
+        """Someone who only audits does not, unless they have a token left to revoke."""
+        return self.owner or self.memberships.exclude(role=Role.AUDITOR).exists() or self.api_tokens.exists()
+
 
 class Role(models.TextChoices):
     AUDITOR = "auditor"

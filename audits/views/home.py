@@ -33,7 +33,6 @@ def home(request: Request) -> HttpResponse:
         "has_answers": queue.answered(user).exists(),
         "reviews": [_reviews(user, run) for run in Run.objects.filter(pk__in=to_review).order_by("pk")],
         "suites": suites,
-        "offer_api": bool(suites) or user.owner or user.api_tokens.exists(),
         "uploads": user.uploads.filter(run=None).order_by("pk") if may_start_a_suite(user) else [],
     }
     return render(request, "home.html", context)

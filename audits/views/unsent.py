@@ -33,13 +33,13 @@ def form_of(request: HttpRequest, fields: Fields) -> dict[str, Any]:
     """For `parts/unsent.html`. It needs no database."""
     if not fields:
         return {}
-    ticked = {"on": "yes"}
+    ticked, what = {"on": "yes"}, _what(request)
     given = [
         (name.replace("_", " "), ticked.get(value, value))
         for name, value in fields
-        if value and name not in _BOOKKEEPING
+        if value and not (what == "answer" and name in _BOOKKEEPING)
     ]
-    form = {"action": request.get_full_path(), "fields": fields, "given": given, "what": _what(request)}
+    form = {"action": request.get_full_path(), "fields": fields, "given": given, "what": what}
     return {"unsent": form, "csrf_token": get_token(request)}
 
 

@@ -183,6 +183,7 @@ def test_new_instructions_outlive_an_expired_sign_in(run, cast):
     assert "Your text is kept" in form
     address = form.response.redirect_chain[-1][0]
     page = Page(client.post(address, {"username": "admin", "password": PASSWORD}, follow=True))
+    assert f"Instructions {PRIVATE}" in page
     fields = {field["name"]: field["value"] for field in page.find("input", type="hidden")}
     client.post(page.find("form")[-1]["action"], fields)
     assert audit.current_instructions().text == PRIVATE
