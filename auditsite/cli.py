@@ -106,5 +106,5 @@ def _migrate() -> None:
 
     with database_errors_named():
         database_open()
-        with migrating():
+        with migrating(maybe_back=any(not word.startswith("-") for word in sys.argv[2:])):
             execute_from_command_line(sys.argv)

@@ -11,9 +11,11 @@ from django.core.files import locks
 from django.core.management import call_command
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 
 from audits.errors import Refused
 from audits.models import Secret
+from audits.models.sql import execute
 from audits.outages import described
 
 MIGRATION_LOCK = int.from_bytes(b"handaudi")
@@ -37,14 +39,14 @@ def database_open() -> list[str]:
 
 
 @contextmanager
-def migrating() -> Iterator[list[str]]:
+def migrating(*, maybe_back: bool = False) -> Iterator[list[str]]:
     """Alone, and after a copy. Gives what is still pending: another process may have been quicker."""
     with _alone():
         pending, new = _pending(), not connection.introspection.table_names()
         if connection.vendor == "postgresql" and new:
             _require_unicode()
-        if connection.vendor == "sqlite" and pending and not new:
-            _copy_before(pending[0])
+        if connection.vendor == "sqlite" and (pending or maybe_back) and not new:
+            _copy_before(f"migrate-{timezone.now():%Y%m%d-%H%M%S}" if maybe_back else pending[0])
         yield pending
 
 
@@ -101,12 +103,12 @@ def _alone() -> Iterator[None]:
             locks.lock(lock, locks.LOCK_EX)
             yield
         return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+    execute("SELECT pg_advisory_lock(%s)", MIGRATION_LOCK)
+    try:
+        yield
+    finally:
+        if connection.connection is not None:  # Django's commands close it, which frees the lock.
+            execute("SELECT pg_advisory_unlock(%s)", MIGRATION_LOCK)
 
 
 def _copy_before(migration: str) -> None:

@@ -15,6 +15,7 @@ from auditsite.database import postgres_settings
 from auditsite.home import data_folder
 from benchmarks.durability.site import Site
 from tests.commands.conftest import handaudit  # noqa: F401
+from tests.site.processes import environment_at, running
 
 sqlite_only = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite is copied.")
 
@@ -128,3 +129,17 @@ def test_a_heartbeat_that_cannot_be_written_is_named(handaudit, monkeypatch):  #
     assert (
         "--heartbeat missing/beat cannot" in handaudit("worker", "--heartbeat", "missing/beat", status=2).err
     )
+
+
+def test_migrating_by_hand_succeeds(transactional_db, tmp_path):
+    with running(environment_at(tmp_path / "home"), "migrate", "--noinput") as process:
+        assert (process.communicate()[1], process.returncode) == ("", 0)
+
+
+def test_sqlite_is_copied_before_it_is_migrated_back(tmp_path):
+    site = Site(tmp_path)
+    site.finish(site.start("user", "add", "ada", "--suite", "suite", "--role", "lead"))
+    site.finish(site.start("migrate", "audits", "0004"))
+    [copy] = site.home.glob("before-*.sqlite3")
+    with closing(sqlite3.connect(copy)) as kept:
+        assert kept.execute("SELECT text FROM audits_event").fetchall() == [("gave ada the lead role.",)]
