@@ -68,7 +68,7 @@ def _connect() -> None:
     except (Error, ImproperlyConfigured) as error:
         if connection.vendor == "sqlite":
             raise Refused(
-                f"{given['NAME']}, in HANDAUDIT_HOME, cannot be used: {described(error)}"
+                f"The database cannot be used ({given['NAME']}, in HANDAUDIT_HOME): {described(error)}"
             ) from error
         why = str(error).partition("\n")[0]
         why = why.replace(given["PASSWORD"], "…") if given["PASSWORD"] else why

@@ -69,7 +69,7 @@ def remove(request: Request, suite_id: int, user_id: int) -> HttpResponse:
 @require_POST
 def move_work(request: Request, suite_id: int, user_id: int) -> HttpResponse:
     suite = _suite(request, suite_id)
-    source = stranded_in(suite).filter(pk=user_id).first()
+    source = stranded_in(suite).filter(pk=get_object_or_404(User, pk=user_id).pk).first()
     if source is None:
         messages.info(request, "That work no longer needs reassigning.")
     else:

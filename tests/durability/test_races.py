@@ -56,7 +56,9 @@ def test_racing_keeps_every_rule(ports, cast, tmp_path):
         assert_one_version_per_change(audit, race.acknowledged)
         assert_drawn_once_and_read_by_different_people(audit)
         assert_nothing_changed_once_fixed(audit)
-        assert_one_true_report(audit, people["lead"].send(ports[1], url("bundle", audit)).body)
+        assert_one_true_report(
+            audit, people["lead"].post(ports[1], url("bundle", audit), {"with_names": "on"}).body
+        )
 
 
 def assert_one_version_per_change(audit, acknowledged):

@@ -40,7 +40,7 @@ def test_a_bad_issuer_is_named(issuer):
 @pytest.mark.parametrize("extra", [{"not-installed": (1,)}, {"authlib": (999,)}])
 def test_a_missing_or_old_extra_is_named(monkeypatch, extra):
     monkeypatch.setattr(oidc, "EXTRA", extra)
-    with pytest.raises(Refused, match=r"handaudit\[oidc\]"):
+    with pytest.raises(Refused, match=r"pip install '\.\[oidc\]'"):
         oidc.provider_from(environment(ISSUER))
 
 

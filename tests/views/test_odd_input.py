@@ -5,9 +5,11 @@ import re
 import pytest
 from django.db import transaction
 
-from audits.services import members
+from audits.models import User
+from audits.services import members, reviews
 from tests.blinding.routes import routes_of
 from tests.cast import add_member, assignments_of, import_items, make_items
+from tests.examining import checked_run, findings
 from tests.views.pages import HTMX, signed_in, submit, url
 from tests.views.scenes import read_with_disagreements
 
@@ -33,6 +35,12 @@ def routes(audit, cast, tmp_path):
     routes = routes_of(audit, cast.admin, cast.second, spare, rerun, "unknown")
     routes["settle"].arguments = [(audit, disputed.token)]
     routes["item"].arguments = [(assignments_of(audit, auditor=cast.first)[0].token,)]
+    checked = checked_run(tmp_path, name="suite/checked")
+    reviews.review_draw(checked, 1, [spare], "review")
+    routes["finding"].arguments = [(checked, findings(checked)[0].token)]
+    routes["review"].arguments = [(checked, spare.reviews.get().token)]
+    routes["review"].form = {"ground": "spec_deviation", "explanation": "Off.", "anchor": "candidate:1"}
+    routes["review"].form |= {"connected": "yes", "asked": "no", "benign": "no"}
     return routes
 
 
@@ -40,13 +48,11 @@ def routes(audit, cast, tmp_path):
     "odd", ["a\0b", HUGE, "-1e999", "ß" * 300 + "\r\n\u202e😀"], ids=["NUL", "huge", "infinite", "long"]
 )
 def test_an_odd_value_in_any_field_breaks_nothing(routes, cast, odd):
-    broken = []
+    broken, senders = [], {"item": cast.first, "review": User.objects.get(username="spare")}
     for name, route in routes.items():
         for field in [*route.form, *OPTIONAL.get(name, [])]:
             with transaction.atomic():
-                client = signed_in(
-                    cast.first if name == "item" else cast.admin, raise_request_exception=False
-                )
+                client = signed_in(senders.get(name, cast.admin), raise_request_exception=False)
                 if client.post(url(name, *route.arguments[0]), route.form | {field: odd}).status_code >= 500:
                     broken.append((name, field))
                 transaction.set_rollback(True)
