@@ -1,12 +1,9 @@
 """Importing and deleting runs."""
 
-import hashlib
-import json
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from datetime import timedelta
-from itertools import islice
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q
@@ -15,13 +12,13 @@ from django.utils import timezone
 from audits.errors import BadFile, Conflict, Refused
 from audits.figures.words import counted
 from audits.formats import About, Record
-from audits.integrity.evidence import dump_evidence
 from audits.models import Comparison, Fixture, Item, Review, Role, Run, Suite, User, Verdict
 from audits.models.sql import insert_rows
-from audits.rowsets import Database, FixtureFolder, Job, dump_fixtures
+from audits.rowsets import FixtureFolder
 from audits.services import history
 from audits.services.checks import check_cancel
 from audits.services.guards import changing, checked_name, one_line
+from audits.services.intake import COLUMNS, Intake, Row, characters_in, databases_for, item_rows
 from audits.services.kept_databases import databases_keep, databases_sweep
 from audits.services.lookup import split_run_name
 from audits.services.members import roles_grant, suite_ensure
@@ -32,16 +29,6 @@ BATCH_ITEMS = 500
 BATCH_CHARACTERS = 4_000_000
 # An unfinished run this quiet belongs to an import that was killed.
 STALE_AFTER = timedelta(days=1)
-METADATA_FIELDS_LISTED = 100
-# Every page of a run loads its counts by cause, so they are kept only while they are short.
-CAUSE_CHARACTERS_COUNTED = 20_000
-
-_COLUMNS = (
-    *("source_id", "input", "candidate", "reference", "verdict", "cause", "reason"),
-    *("score", "group", "db_id", "components", "metadata", "fixtures", "evidence", "line", "run_id"),
-)
-Row = tuple[object, ...]
-_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 @dataclass(frozen=True)
@@ -69,63 +56,6 @@ class Imported:
     evidence_dropped: bool = False  # the run was there already, from a release that read no evidence
 
 
-@dataclass
-class _Intake:
-    """What is learnt about a file as its records go by."""
-
-    file: str
-    folder: FixtureFolder | None
-    digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
-    evidence_digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
-    with_evidence: int = 0
-    verdicts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Verdict.values, 0))
-    causes: dict[tuple[str, str], int] = field(default_factory=dict)  # by verdict and cause
-    cause_characters: int = 0
-    names_databases: bool = False
-    with_rows: int = 0
-    lacking_rows: int = 0
-    metadata_fields: set[str] = field(default_factory=set)
-    databases: dict[str, list[Database]] = field(default_factory=dict)
-
-    def take(self, record: Record) -> Row:
-        head = (record.id, record.input, record.candidate, record.reference, record.verdict, record.cause)
-        fixtures = dump_fixtures(record.fixtures) if record.fixtures else ""
-        tail = (record.group, record.db_id, _json(record.components), _json(record.metadata), fixtures)
-        # No field can hold a NUL, so it separates them without ambiguity.
-        self.digest.update("\0".join((*head, record.reason, str(record.score), *tail, "")).encode())
-        if evidence := dump_evidence(record.evidence):
-            self.evidence_digest.update(f"{record.id}\0{evidence}\0".encode())
-            self.with_evidence += 1
-        self.verdicts[record.verdict] += 1
-        if (kind := (record.verdict, record.cause)) in self.causes:
-            self.causes[kind] += 1
-        elif self.cause_characters <= CAUSE_CHARACTERS_COUNTED:
-            self.causes[kind] = 1
-            self.cause_characters += len(repr(kind))
-        if len(self.metadata_fields) < METADATA_FIELDS_LISTED:
-            self.metadata_fields.update(islice(record.metadata, METADATA_FIELDS_LISTED))
-        if record.db_id or fixtures:
-            self._take_queries(record)
-        return (*head, record.reason, record.score, *tail, evidence)
-
-    def _take_queries(self, record: Record) -> None:
-        self.names_databases |= bool(record.db_id)
-        needs_rows = record.needs_rows
-        has_rows = any(fixture.candidate or fixture.reference for fixture in record.fixtures)
-        self.with_rows += has_rows or (needs_rows and self.folder is not None)
-        self.lacking_rows += needs_rows and self.folder is None
-        if needs_rows and self.folder and record.db_id not in self.databases:
-            self.databases[record.db_id] = _databases(record, self.folder, self.file)
-
-    def cause_counts(self) -> str | None:
-        if self.cause_characters > CAUSE_CHARACTERS_COUNTED:
-            return None
-        return _ENCODER.encode(sorted((*kind, count) for kind, count in self.causes.items()))
-
-    def fixtures(self) -> set[tuple[str, str, str]]:
-        return {(db_id, db.name, db.sha256) for db_id, dbs in self.databases.items() for db in dbs}
-
-
 def count_checked(records: Iterable[Record], *, file: str, folder: FixtureFolder) -> int:
     """Count the records, to find a bad last line or database before the queries, not an hour into them."""
     count = 0
@@ -137,7 +67,7 @@ def count_checked(records: Iterable[Record], *, file: str, folder: FixtureFolder
 
 def check_databases(record: Record, folder: FixtureFolder, file: str) -> None:
     if record.needs_rows:
-        _databases(record, folder, file)
+        databases_for(record, folder, file)
 
 
 def run_import(
@@ -159,7 +89,7 @@ def run_import(
     """
     suite_name, name = split_run_name(path)
     origin = (provenance or Provenance()).checked()
-    intake = _Intake(file, folder)
+    intake = Intake(file, folder)
     same_name = Run.objects.filter(suite__name=suite_name, name=name)
     if existing := same_name.first():
         for record in records:
@@ -177,7 +107,7 @@ def run_import(
         run = Run.with_unfinished.create(suite=suite, name=name, **origin)
     try:
         # Closing stops the queries before a failed import is cleared away, which can be slow.
-        with closing(_rows(records, intake, run, advance)) as rows:
+        with closing(item_rows(records, intake, run, advance)) as rows:
             for batch in _batches(rows):
                 _insert(run, batch, file)
         if folder:
@@ -227,47 +157,12 @@ def _check_admin(suite: Suite, by: User | None) -> None:
         raise Refused(f"Only an admin of {suite.name!r} can import into it.")
 
 
-def _json(value: dict[str, object] | dict[str, float]) -> str:
-    return _ENCODER.encode(value) if value else ""
-
-
-def _databases(record: Record, folder: FixtureFolder, file: str) -> list[Database]:
-    try:
-        return folder.databases(record.db_id)
-    except Refused as error:
-        raise BadFile(file, record.line, str(error)) from error
-
-
-def _rows(
-    records: Iterable[Record], intake: _Intake, run: Run, advance: Callable[[], object]
-) -> Generator[Row, None, None]:
-    if intake.folder is None:
-        for record in records:
-            advance()
-            yield (*intake.take(record), record.line, run.pk)
-        return
-    with closing(intake.folder.run_all(_job(record, intake) for record in records)) as finished:
-        for (*content, given, evidence, line), fixtures in finished:
-            advance()
-            yield (*content, given or dump_fixtures(fixtures), evidence, line, run.pk)
-
-
-def _job(record: Record, intake: _Intake) -> Job[Row]:
-    row = (*intake.take(record), record.line)
-    db_id = record.db_id if record.needs_rows else None
-    return Job(row, db_id, record.candidate, record.reference, _characters(row))
-
-
-def _characters(row: Row) -> int:
-    return sum([len(cell) for cell in row if type(cell) is str])
-
-
 def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     batch: list[Row] = []
     characters = 0
     for row in rows:
         batch.append(row)
-        characters += _characters(row)
+        characters += characters_in(row)
         if len(batch) == BATCH_ITEMS or characters > BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
@@ -278,7 +173,7 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
 def _insert(run: Run, batch: list[Row], file: str) -> None:
     try:
         with transaction.atomic():
-            insert_rows(Item._meta.db_table, _COLUMNS, batch)
+            insert_rows(Item._meta.db_table, COLUMNS, batch)
             Run.with_unfinished.filter(pk=run.pk).update(imported_at=timezone.now())
     except IntegrityError as error:
         ids = [(str(row[0]), int(str(row[-2]))) for row in batch]
@@ -292,7 +187,7 @@ def _insert(run: Run, batch: list[Row], file: str) -> None:
         raise
 
 
-def _finish(run: Run, intake: _Intake, about: About) -> None:
+def _finish(run: Run, intake: Intake, about: About) -> None:
     run.passes, run.fails, run.errors = (
         intake.verdicts[v] for v in (Verdict.PASS, Verdict.FAIL, Verdict.ERROR)
     )
@@ -318,7 +213,7 @@ def _finish(run: Run, intake: _Intake, about: About) -> None:
     run.save()
 
 
-def _repeated(run: Run, intake: _Intake, origin: dict[str, object]) -> Imported:
+def _repeated(run: Run, intake: Intake, origin: dict[str, object]) -> Imported:
     differs = [key.replace("_", " ") for key, value in origin.items() if value and value != getattr(run, key)]
     if intake.digest.hexdigest() != run.digest:
         differs = ["content"]

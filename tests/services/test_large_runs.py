@@ -10,7 +10,7 @@ from audits.models import Item, Run
 from audits.models.sql import Prepared, all_rows, first_row
 from audits.results import members
 from audits.results.members import count_classes, placed_in, plan_strata
-from audits.services import draws, runs
+from audits.services import draws, intake
 from audits.services.instructions import has_queries
 from tests.cast import import_items, make_items, plan_audit
 
@@ -41,7 +41,7 @@ def test_what_an_import_notes_is_what_the_items_say(tmp_path, fields):
 
 
 def test_too_many_causes_are_counted_from_the_items(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs, "CAUSE_CHARACTERS_COUNTED", 50)
+    monkeypatch.setattr(intake, "CAUSE_CHARACTERS_COUNTED", 50)
     run = import_items(tmp_path, make_items(3, {f"cause {number}": 2 for number in range(10)}))
     assert run.cause_counts is None
     assert sum(count for *_, count in count_classes(run, Design())) == 23

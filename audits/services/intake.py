@@ -1,0 +1,117 @@
+"""Turning a file's records into the rows to store, and totting up what the run holds."""
+
+import hashlib
+import json
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import islice
+
+from audits.errors import BadFile, Refused
+from audits.formats import Record
+from audits.integrity.evidence import dump_evidence
+from audits.models import Run, Verdict
+from audits.rowsets import Database, FixtureFolder, Job, dump_fixtures
+
+METADATA_FIELDS_LISTED = 100
+# Every page of a run loads its counts by cause, so they are kept only while they are short.
+CAUSE_CHARACTERS_COUNTED = 20_000
+
+COLUMNS = (
+    *("source_id", "input", "candidate", "reference", "verdict", "cause", "reason"),
+    *("score", "group", "db_id", "components", "metadata", "fixtures", "evidence", "line", "run_id"),
+)
+Row = tuple[object, ...]
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+
+
+@dataclass
+class Intake:
+    """What is learnt about a file as its records go by."""
+
+    file: str
+    folder: FixtureFolder | None
+    digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+    evidence_digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+    with_evidence: int = 0
+    verdicts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Verdict.values, 0))
+    causes: dict[tuple[str, str], int] = field(default_factory=dict)  # by verdict and cause
+    cause_characters: int = 0
+    names_databases: bool = False
+    with_rows: int = 0
+    lacking_rows: int = 0
+    metadata_fields: set[str] = field(default_factory=set)
+    databases: dict[str, list[Database]] = field(default_factory=dict)
+
+    def take(self, record: Record) -> Row:
+        head = (record.id, record.input, record.candidate, record.reference, record.verdict, record.cause)
+        fixtures = dump_fixtures(record.fixtures) if record.fixtures else ""
+        tail = (record.group, record.db_id, _json(record.components), _json(record.metadata), fixtures)
+        # No field can hold a NUL, so it separates them without ambiguity.
+        self.digest.update("\0".join((*head, record.reason, str(record.score), *tail, "")).encode())
+        if evidence := dump_evidence(record.evidence):
+            self.evidence_digest.update(f"{record.id}\0{evidence}\0".encode())
+            self.with_evidence += 1
+        self.verdicts[record.verdict] += 1
+        if (kind := (record.verdict, record.cause)) in self.causes:
+            self.causes[kind] += 1
+        elif self.cause_characters <= CAUSE_CHARACTERS_COUNTED:
+            self.causes[kind] = 1
+            self.cause_characters += len(repr(kind))
+        if len(self.metadata_fields) < METADATA_FIELDS_LISTED:
+            self.metadata_fields.update(islice(record.metadata, METADATA_FIELDS_LISTED))
+        if record.db_id or fixtures:
+            self._take_queries(record)
+        return (*head, record.reason, record.score, *tail, evidence)
+
+    def _take_queries(self, record: Record) -> None:
+        self.names_databases |= bool(record.db_id)
+        needs_rows = record.needs_rows
+        has_rows = any(fixture.candidate or fixture.reference for fixture in record.fixtures)
+        self.with_rows += has_rows or (needs_rows and self.folder is not None)
+        self.lacking_rows += needs_rows and self.folder is None
+        if needs_rows and self.folder and record.db_id not in self.databases:
+            self.databases[record.db_id] = databases_for(record, self.folder, self.file)
+
+    def cause_counts(self) -> str | None:
+        if self.cause_characters > CAUSE_CHARACTERS_COUNTED:
+            return None
+        return _ENCODER.encode(sorted((*kind, count) for kind, count in self.causes.items()))
+
+    def fixtures(self) -> set[tuple[str, str, str]]:
+        return {(db_id, db.name, db.sha256) for db_id, dbs in self.databases.items() for db in dbs}
+
+
+def item_rows(
+    records: Iterable[Record], intake: Intake, run: Run, advance: Callable[[], object]
+) -> Generator[Row, None, None]:
+    if intake.folder is None:
+        for record in records:
+            advance()
+            yield (*intake.take(record), record.line, run.pk)
+        return
+    with closing(intake.folder.run_all(_job(record, intake) for record in records)) as finished:
+        for (*content, given, evidence, line), fixtures in finished:
+            advance()
+            yield (*content, given or dump_fixtures(fixtures), evidence, line, run.pk)
+
+
+def _job(record: Record, intake: Intake) -> Job[Row]:
+    row = (*intake.take(record), record.line)
+    db_id = record.db_id if record.needs_rows else None
+    return Job(row, db_id, record.candidate, record.reference, characters_in(row))
+
+
+def characters_in(row: Row) -> int:
+    return sum([len(cell) for cell in row if type(cell) is str])
+
+
+def _json(value: dict[str, object] | dict[str, float]) -> str:
+    return _ENCODER.encode(value) if value else ""
+
+
+def databases_for(record: Record, folder: FixtureFolder, file: str) -> list[Database]:
+    try:
+        return folder.databases(record.db_id)
+    except Refused as error:
+        raise BadFile(file, record.line, str(error)) from error
